@@ -17,3 +17,7 @@ include(toolchains/targets.cmake)
 include(toolchains/testing.cmake)
 
 include(toolchains/matrix.cmake)
+if(NOT FASTLOCK_SUB_BUILD)
+  add_subdirectory(src/runner)
+  add_subdirectory(src/cli)
+endif()

@@ -1,0 +1,128 @@
+// Has CTest run a list of tests on every core, and judges each as it ends.
+//
+// CTest gets a scratch tree in which test N is the Nth of the list, run through a supervisor. So CTest schedules the
+// tests and applies their properties, while the supervisor sees a hang before anything is killed.
+#include "runner/ctest_driver.hpp"
+
+#include <sched.h>
+
+#include <array>
+#include <cstdio>
+#include <set>
+
+#include "runner/ctest_file.hpp"
+#include "runner/error.hpp"
+#include "runner/reaper.hpp"
+#include "runner/supervisor.hpp"
+
+namespace fastlock::runner {
+namespace {
+
+constexpr Seconds supervisor_allowance{300};  // CTest's own limit is only a backstop.
+
+std::pair<Verdict, std::string> judge(const Test& test, const Record& record, std::string_view ctest_status) {
+  switch (record.ending) {
+    case Record::Ending::hung:
+      return {Verdict::hung, "still running after " + with_decimals(test.time_limit.count(), 1) + " s"};
+    case Record::Ending::flooded:
+      return {Verdict::failed, "printed more than " + std::to_string(output_limit_mib) + " MiB"};
+    case Record::Ending::not_started:
+      return {Verdict::not_run, "could not be started"};
+    case Record::Ending::exited:
+      break;
+  }
+  if (ctest_status == "Skipped") return {Verdict::not_run, "skipped itself"};
+  if (ctest_status == "Passed") {
+    if (contains(record.output, "[  PASSED  ] 0 tests")) return {Verdict::not_run, "GoogleTest ran no case"};
+    return {Verdict::passed, ""};
+  }
+  if (record.exit.succeeded()) return {Verdict::failed, "exit status 0, but its CTest properties make it fail"};
+  return {Verdict::failed, record.exit.describe()};
+}
+
+class Driver {
+ public:
+  Driver(std::span<const Test* const> tests, const Observer& observer) : tests_(tests), observer_(observer) {}
+
+  void run(const Tree& tree) {
+    write_scratch_tree();
+    if (unfinished_.empty()) return;
+    const Reaper reaper;
+    Process ctest({{tree.ctest, "--parallel", std::to_string(usable_cores())},
+                   {"CTEST_OUTPUT_ON_FAILURE=0", "CTEST_PROGRESS_OUTPUT=0", "CLICOLOR_FORCE=0"},
+                   scratch_.path()},
+                  [this](std::string_view text) { read(text); });
+    std::optional<Exit> exit;
+    while (!(exit = ctest.wait_for(Seconds(0.2)))) observer_.on_tick();
+    for (const auto index : unfinished_) {
+      observer_.on_end(index, {Verdict::not_run, "CTest gave no result (" + exit->describe() + ")", other_output_});
+    }
+  }
+
+ private:
+  fs::path record_file(std::size_t index) const { return scratch_.path() / std::to_string(index); }
+
+  void write_scratch_tree() {
+    std::string entries;
+    for (std::size_t index = 0; index < tests_.size(); ++index) {
+      auto test = *tests_[index];
+      if (test.stands_for_target()) {
+        observer_.on_end(index, {Verdict::not_run, "the target is not built: run ci/matrix --target " + test.target});
+      } else if (test.command.arguments.empty()) {
+        observer_.on_end(index, {Verdict::not_run, "its program is missing"});
+      } else {
+        test.name = std::to_string(index);
+        test.command.arguments = supervisor_command({test.command.arguments, test.time_limit, record_file(index)});
+        test.time_limit += supervisor_allowance;
+        entries += ctest_entry(test);
+        unfinished_.insert(index);
+      }
+    }
+    write_file(scratch_.path() / "CTestTestfile.cmake", entries);
+  }
+
+  void read(std::string_view text) {
+    unread_ += text;
+    const auto whole_lines = unread_.rfind('\n') + 1;
+    for (const auto& line : split_lines(std::string_view(unread_).substr(0, whole_lines))) read_line(line);
+    unread_.erase(0, whole_lines);
+  }
+
+  // A result looks like this:  12/40 Test  #7: 6 .........***Failed    0.01 sec
+  void read_line(const std::string& line) {
+    std::size_t index = 0;
+    std::array<char, 64> status{};
+    if (std::sscanf(line.c_str(), "%*u/%*u Test #%*u: %zu %*[.* ]%63[^ ]", &index, status.data()) != 2) {
+      if (!contains(line, "Start ")) other_output_ += line + "\n";
+    } else if (unfinished_.erase(index) == 1) {
+      observer_.on_end(index, conclude(index, status.data(), line));
+    }
+  }
+
+  Attempt conclude(std::size_t index, std::string_view ctest_status, const std::string& line) const {
+    auto record = take_record(record_file(index));
+    if (!record) return {Verdict::not_run, "CTest did not run it to its end", line.substr(line.find(ctest_status))};
+    auto [verdict, reason] = judge(*tests_[index], *record, ctest_status);
+    return {verdict, std::move(reason), std::move(record->output), record->seconds};
+  }
+
+  std::span<const Test* const> tests_;
+  const Observer& observer_;
+  ScratchDirectory scratch_;
+  std::set<std::size_t> unfinished_;
+  std::string unread_;
+  std::string other_output_;
+};
+
+}  // namespace
+
+void drive_ctest(const Tree& tree, std::span<const Test* const> tests, const Observer& observer) {
+  Driver(tests, observer).run(tree);
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace fastlock::runner

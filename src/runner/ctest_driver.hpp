@@ -1,0 +1,24 @@
+// Has CTest run a list of tests on every core, and judges each as it ends.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "runner/results.hpp"
+#include "runner/tree.hpp"
+
+namespace fastlock::runner {
+
+struct Observer {
+  // Called exactly once for each test, with its position in the list.
+  std::function<void(std::size_t, Attempt)> on_end;
+  // Called several times a second.
+  std::function<void()> on_tick;
+};
+
+// A test may be in the list more than once. If a signal stops the run, kills the tests and throws Stopped.
+void drive_ctest(const Tree& tree, std::span<const Test* const> tests, const Observer& observer);
+
+int usable_cores();
+
+}  // namespace fastlock::runner

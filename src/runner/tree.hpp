@@ -1,0 +1,61 @@
+// What a build tree says about itself: its targets in matrix.json, and its tests through CTest.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runner/files.hpp"
+#include "runner/process.hpp"
+#include "runner/text.hpp"
+
+namespace fastlock::runner {
+
+struct Target {
+  std::string name;
+  std::string cpu;
+  std::string sanitizers;
+  bool is_default = false;
+  bool configured = false;
+  std::string compiler;
+  std::string compiler_package;
+  Strings emulator;  // Empty if the target runs natively.
+};
+
+struct Tree {
+  fs::path root;
+  std::string ctest;
+  Strings modes;
+  Strings suites;
+  std::vector<Target> targets;
+
+  // Throws Error if there is no such target.
+  const Target& target(const std::string& name) const;
+};
+
+// A test's name and its cell in the matrix.
+struct TestId {
+  std::string name;
+  std::string target;
+  std::string mode;   // Empty in the one test of an unbuilt target, which stands for all of its cells.
+  std::string suite;  // Likewise.
+
+  bool is_in(const std::string& a_mode, const std::string& a_suite) const {
+    return stands_for_target() || (mode == a_mode && suite == a_suite);
+  }
+  bool stands_for_target() const { return mode.empty(); }
+};
+
+struct Test : TestId {
+  Command command;  // Without arguments if CTest cannot find the program.
+  Seconds time_limit{600};
+  std::map<std::string, Strings> properties;  // The other CTest properties.
+};
+
+// The tree that this program belongs to.
+Tree find_tree();
+
+// Every test of the matrix, in CTest's order. Throws Error if one does not belong to exactly one cell.
+std::vector<Test> list_tests(const Tree& tree);
+
+}  // namespace fastlock::runner
