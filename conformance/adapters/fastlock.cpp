@@ -1,0 +1,72 @@
+#include "adapters/fastlock.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <iterator>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "harness/mode.hpp"
+#include "settings.hpp"
+
+namespace conformance {
+namespace {
+
+struct HeldGuard {
+  const fastlock::Header* header;
+  std::unique_ptr<fastlock::Guard> guard;
+};
+
+thread_local std::vector<HeldGuard> guards;
+
+std::atomic<int> saw_guard{0};
+std::atomic<int> saw_stack_lock{0};
+std::size_t expected_monitors = 0;
+
+}  // namespace
+
+void Adapter::lock_through_guard() {
+  guards.push_back({&header_, std::make_unique<fastlock::Guard>(header_)});
+  saw_guard.store(1, std::memory_order_relaxed);
+  if (header_.state() == fastlock::State::stack_locked) saw_stack_lock.store(1, std::memory_order_relaxed);
+}
+
+void Adapter::unlock_through_guard() {
+  const auto newest = std::ranges::find(guards.rbegin(), guards.rend(), &header_, &HeldGuard::header);
+  if (newest == guards.rend()) {
+    header_.unlock();  // A hold from try_lock(), or a misuse.
+  } else {
+    guards.erase(std::next(newest).base());
+  }
+}
+
+bool Adapter::has_scoped_form() { return mode() == fastlock::Mode::legacy; }
+
+void Adapter::set_up(bool use_scoped_form, void (*before_block)(), void (*after_block)()) {
+  scoped = use_scoped_form;
+  // NOLINTBEGIN(concurrency-mt-unsafe): nothing sets these.
+  fastlock::Options options =
+      fastlock_internal::options_from_environment(std::getenv("FASTLOCK_MODE"), std::getenv("FASTLOCK_VERIFY_HEAVY"));
+  // NOLINTEND(concurrency-mt-unsafe)
+  options.before_block = before_block;
+  options.after_block = after_block;
+  fastlock::configure(options);
+}
+
+void Adapter::begin_case() {
+  saw_guard = saw_stack_lock = 0;
+  expected_monitors = fastlock::stats().live_monitors;
+}
+
+void Adapter::expect_monitors_left(std::size_t count) { expected_monitors += count; }
+
+std::string Adapter::end_case() {
+  if (saw_guard != 0 && saw_stack_lock == 0) return "the scoped form never stack-locked a header";
+  const std::size_t live = fastlock::stats().live_monitors;
+  if (live == expected_monitors) return "";
+  return std::to_string(live) + " monitors are live after the case, and " + std::to_string(expected_monitors) + " should be";
+}
+
+}  // namespace conformance

@@ -1,0 +1,56 @@
+// fastlock, as the behavioural cases see a lock. They use nothing else of it, so that other locks can run them too.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include <fastlock/fastlock.hpp>
+
+namespace conformance {
+
+class Adapter {
+ public:
+  using NotOwner = fastlock::IllegalMonitorState;
+  using Interrupted = fastlock::Interrupted;
+  using Thread = fastlock::ThreadHandle;  // Has interrupt().
+
+  void lock() { scoped ? lock_through_guard() : header_.lock(); }
+  void unlock() { scoped ? unlock_through_guard() : header_.unlock(); }
+  bool try_lock() { return header_.try_lock(); }
+  bool try_lock_for(std::chrono::nanoseconds timeout) { return header_.try_lock_for(timeout); }
+  bool try_lock_until(std::chrono::steady_clock::time_point when) { return header_.try_lock_until(when); }
+  std::size_t hold_count() const { return header_.hold_count(); }
+
+  void wait() { header_.wait(); }
+  // False on a time-out.
+  bool wait_for(std::chrono::nanoseconds timeout) { return header_.wait_for(timeout) == std::cv_status::no_timeout; }
+  void notify_one() { header_.notify_one(); }
+  void notify_all() { header_.notify_all(); }
+
+  std::uint32_t identity_hash() { return header_.identity_hash(); }
+
+  static Thread current_thread() { return Thread::current(); }
+  static bool interrupted() { return fastlock::interrupted(); }
+
+  // In legacy mode a bare lock() inflates, so each case also runs with lock() making a Guard.
+  static bool has_scoped_form();
+  // Once, before any lock is used. The lock calls the two functions, if given, around each block.
+  static void set_up(bool use_scoped_form, void (*before_block)(), void (*after_block)());
+
+  // Around each case. end_case() returns what is wrong with the way that it ran, or "".
+  static void begin_case();
+  static std::string end_case();
+  // For a case that ends a thread while it holds locks.
+  static void expect_monitors_left(std::size_t count);
+
+ private:
+  void lock_through_guard();
+  void unlock_through_guard();
+
+  static inline bool scoped = false;
+  fastlock::Header header_;
+};
+
+}  // namespace conformance

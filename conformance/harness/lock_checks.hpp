@@ -1,0 +1,64 @@
+// Checks and steps that serve any lock: an Adapter, or a Header.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include <gtest/gtest.h>
+
+#include "harness/actor.hpp"
+
+namespace conformance {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+// A time-out that no passing test reaches.
+inline constexpr std::chrono::hours long_time{24};
+
+template <class Lock>
+bool is_free_for(Actor& other, Lock& lock) {
+  return other.run([&] {
+    if (!lock.try_lock()) return false;
+    lock.unlock();
+    return true;
+  });
+}
+
+template <class Lock>
+void lock_times(Lock& lock, std::size_t times) {
+  for (; times > 0; --times) lock.lock();
+}
+
+template <class Lock>
+void unlock_times(Lock& lock, std::size_t times) {
+  for (; times > 0; --times) lock.unlock();
+}
+
+// A task that takes the lock and gives it back.
+template <class Lock>
+Actor::Task pass_through(Lock& lock) {
+  return [&lock] {
+    lock.lock();
+    EXPECT_EQ(lock.hold_count(), 1U);
+    lock.unlock();
+  };
+}
+
+// Leaves `actor` inside attempt(deadline), a timed lock of a held lock: it has woken from its block with the deadline
+// past, and has yet to look at the lock again. The attempt returns true to say that it got the lock, and is over.
+template <class Attempt>
+void stop_at_time_out(Actor& actor, Clock::time_point& deadline, Attempt attempt) {
+  actor.stop_on_waking();
+  actor.start([&deadline, attempt] {
+    // A time-out that passes before the thread has blocked misses the window, so the next one is longer.
+    for (auto timeout = 1ms; !Actor::has_blocked(); timeout *= 2) {
+      deadline = Clock::now() + timeout;
+      if (attempt(deadline)) return;
+    }
+  });
+  actor.await_stop();
+  await([&] { return Clock::now() > deadline; });
+}
+
+}  // namespace conformance

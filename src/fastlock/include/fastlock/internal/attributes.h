@@ -1,0 +1,8 @@
+/* Compiler attributes that the C and C++ headers share. */
+#pragma once
+
+/* Everything else in the library is hidden. */
+#define FASTLOCK_EXPORT __attribute__((visibility("default")))
+
+/* An out-of-line copy could be merged by the linker with one built for another port, or without ThreadSanitizer. */
+#define FASTLOCK_INLINE __attribute__((always_inline)) inline

@@ -1,0 +1,56 @@
+#include "interrupt.hpp"
+
+#include <atomic>
+
+#include <fastlock/internal/tsan.hpp>
+#include <fastlock/thread_handle.hpp>
+
+namespace fastlock_internal {
+
+bool interrupt_pending(const ThreadState& self) {
+  // Pairs with the fence in interrupt(). Without it this thread misses the flag while the interrupter sees the old
+  // permit, and the waiter parks for ever. Scenario: interrupt_races_wait.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  return self.interrupt.load(std::memory_order_relaxed) == ThreadState::interrupt_word(self.id, true);
+}
+
+}  // namespace fastlock_internal
+
+namespace fastlock {
+
+using fastlock_internal::ThreadState;
+
+ThreadHandle ThreadHandle::current() {
+  ThreadHandle handle;
+  handle.state_ = &fastlock_internal::current_thread();
+  handle.id_ = handle.state_->id;
+  return handle;
+}
+
+void ThreadHandle::interrupt() const noexcept {
+  if (state_ == nullptr) return;
+  fastlock_internal::tsan_release(&state_->interrupt);
+  const std::uint64_t pending = ThreadState::interrupt_word(id_, true);
+  // This writes even a flag that is already set, so that every interrupter releases to the exchange in interrupted().
+  // It is seq_cst because GCC 12 for RISC-V drops the release from any other CAS.
+  std::uint64_t seen = ThreadState::interrupt_word(id_, false);
+  while (!state_->interrupt.compare_exchange_weak(seen, pending, std::memory_order_seq_cst)) {
+    if (seen != pending && seen != ThreadState::interrupt_word(id_, false)) return;  // The thread has ended.
+  }
+  // Pairs with the fence in interrupt_pending().
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  state_->parker.unpark();
+}
+
+bool interrupted() noexcept {
+  ThreadState* self = fastlock_internal::this_thread.state;
+  if (self == nullptr) return false;  // There is no handle on this thread.
+  const std::uint64_t clear = ThreadState::interrupt_word(self->id, false);
+  if (self->interrupt.load(std::memory_order_relaxed) == clear) return false;
+  // Pairs with the CAS in interrupt(). Without it this thread misses what the interrupter did first (JLS 17.4.4).
+  self->interrupt.exchange(clear, std::memory_order_acquire);
+  fastlock_internal::tsan_acquire(&self->interrupt);
+  return true;
+}
+
+}  // namespace fastlock

@@ -1,0 +1,37 @@
+// Puts one thread to sleep until it has a permit.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "futex.hpp"
+
+namespace fastlock_internal {
+
+// unpark() may come late, even after the thread has ended. So a parker is never freed, and whoever parks checks again
+// what it was waiting for.
+class Parker {
+ public:
+  // Takes the permit, and sleeps first if there is none. Only the parker's own thread calls this.
+  void park(Deadline deadline) {
+    std::uint32_t expected = empty;
+    if (state_.compare_exchange_strong(expected, sleeping, std::memory_order_relaxed)) {
+      futex_wait(state_, sleeping, deadline);
+    }
+    // Pairs with unpark(). Without it this thread may use up the permit, miss what it was for, and park for ever.
+    state_.exchange(empty, std::memory_order_acquire);
+  }
+
+  void unpark() {
+    if (state_.exchange(permit, std::memory_order_release) == sleeping) futex_wake_one(state_);
+  }
+
+ private:
+  static constexpr std::uint32_t empty = 0;
+  static constexpr std::uint32_t permit = 1;
+  static constexpr std::uint32_t sleeping = 2;
+
+  Futex state_{empty};
+};
+
+}  // namespace fastlock_internal
