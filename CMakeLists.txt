@@ -28,6 +28,7 @@ if(FASTLOCK_SUB_BUILD)
   include(toolchains/sub_build.cmake)
   add_subdirectory(src/fastlock)
   add_subdirectory(conformance)
+  add_subdirectory(examples)
   return()
 endif()
 

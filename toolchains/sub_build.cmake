@@ -25,6 +25,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "riscv64")
   link_libraries(atomic)               # GCC 12 calls it for atomics of less than four bytes.
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/testing.cmake)
+if(NOT fastlock_sanitizers)
+  # Only --gtest_stream_result_to calls it, and it cannot work in a static program.
+  target_link_options(fastlock_gtest INTERFACE LINKER:--defsym=getaddrinfo=abort)
+endif()
 
 set(FASTLOCK_TEST_TIMEOUT 120 CACHE STRING "Seconds after which a test of the matrix counts as hung")
 
@@ -36,19 +40,22 @@ foreach(target IN LISTS fastlock_all_targets)
   endif()
 endforeach()
 
-# fastlock_add_matrix_tests(<program> [NAME <Suite.Case> [ARGS <arg>...]])
+# fastlock_add_matrix_tests(<program> [MODES <mode>...] [NAME <Suite.Case> [ARGS <arg>...]])
 # Makes CTest tests <target>.<mode>.<Suite>.<Case>, each with the suite label that its <Suite> begins with.
 # Without NAME it runs `<program> --list` in each mode, which prints a line for each test: its name, then its arguments.
 function(fastlock_add_matrix_tests program)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" NAME ARGS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" NAME "ARGS;MODES")
   string(JOIN " " line ${arg_NAME} ${arg_ARGS})
-  string(JOIN "." stem ${program} ${arg_NAME})
+  string(JOIN "." stem ${program} ${arg_NAME} ${arg_MODES})
+  if(NOT arg_MODES)
+    set(arg_MODES ${fastlock_modes})
+  endif()
   foreach(target IN LISTS fastlock_targets_here)
     set(tests ${PROJECT_BINARY_DIR}/tests/${target}.${stem}.cmake)
     add_custom_command(OUTPUT ${tests}
       COMMAND ${CMAKE_COMMAND} -Doutput=${tests} -Dtarget=${target} -Datomics=${${target}_atomics}
               "-Dlauncher=${fastlock_launcher};${${target}_emulator}" -Dprogram=$<TARGET_FILE:${program}> "-Dline=${line}"
-              "-Dmodes=${fastlock_modes}" "-Dsuites=${fastlock_suites}" -Dtimeout=${FASTLOCK_TEST_TIMEOUT}
+              "-Dmodes=${arg_MODES}" "-Dsuites=${fastlock_suites}" -Dtimeout=${FASTLOCK_TEST_TIMEOUT}
               -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       DEPENDS ${program} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       COMMENT "Listing the tests of ${stem} for ${target}"

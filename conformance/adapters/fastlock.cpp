@@ -66,7 +66,8 @@ std::string Adapter::end_case() {
   if (saw_guard != 0 && saw_stack_lock == 0) return "the scoped form never stack-locked a header";
   const std::size_t live = fastlock::stats().live_monitors;
   if (live == expected_monitors) return "";
-  return std::to_string(live) + " monitors are live after the case, and " + std::to_string(expected_monitors) + " should be";
+  return std::to_string(live) + " monitors are live after the case, and " + std::to_string(expected_monitors) +
+         " should be";
 }
 
 }  // namespace conformance

@@ -71,11 +71,7 @@ TEST(Misuse, OfAContendedLockLetsNobodyIn) {
 TEST(Misuse, DuringAHandOver) {
   Adapter lock;
   Actor contender;
-  lock.lock();
-  contender.stop_on_waking();
-  contender.start_until_blocked(pass_through(lock));
-  lock.unlock();
-  contender.await_stop();
+  stop_in_hand_over(lock, contender, pass_through(lock));
   expect_each_misuse_refused(lock);
   expect_strangers_refused(lock);
 }

@@ -95,7 +95,8 @@ class RandomWalk {
 
   void try_lock(Thread& thread, Object& object) {
     const bool timed = pick(2) == 0;
-    const bool locked = thread.actor.run([&] { return timed ? object.lock.try_lock_for(50us) : object.lock.try_lock(); });
+    const bool locked =
+        thread.actor.run([&] { return timed ? object.lock.try_lock_for(50us) : object.lock.try_lock(); });
     EXPECT_EQ(locked, object.owner == nullptr || object.owner == &thread);
     if (locked) add_hold(thread, object);
   }

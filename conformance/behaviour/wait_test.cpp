@@ -123,7 +123,8 @@ TEST(Wait, ANotificationStaysWithItsLock) {
   std::array<Adapter, 2> locks;
   std::array<int, 2> woken{};
   std::array<Actor, 2> waiters;
-  for (const std::size_t index : {0U, 1U}) waiters[index].start_until_blocked(wait_and_count(locks[index], woken[index]));
+  for (const std::size_t index : {0U, 1U})
+    waiters[index].start_until_blocked(wait_and_count(locks[index], woken[index]));
   for (const std::size_t index : {1U, 0U}) {
     locks[index].lock();
     EXPECT_EQ(woken[index], 0);
@@ -160,7 +161,8 @@ TEST(Wait, LongAndMaximalTimeOutsLastUntilTheNotification) {
   Adapter lock;
   Actor waiter;
   const auto longest = std::chrono::nanoseconds::max();
-  for (const std::chrono::nanoseconds timeout : {std::chrono::nanoseconds(long_time), longest / 2, longest - 1ns, longest}) {
+  for (const std::chrono::nanoseconds timeout :
+       {std::chrono::nanoseconds(long_time), longest / 2, longest - 1ns, longest}) {
     waiter.start_until_blocked([&] {
       const std::lock_guard held(lock);
       EXPECT_TRUE(lock.wait_for(timeout));

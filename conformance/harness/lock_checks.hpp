@@ -45,6 +45,16 @@ Actor::Task pass_through(Lock& lock) {
   };
 }
 
+// Leaves the lock released, with `successor` woken inside `task`, which locks it, and yet to look at it again.
+template <class Lock>
+void stop_in_hand_over(Lock& lock, Actor& successor, const Actor::Task& task) {
+  lock.lock();
+  successor.stop_on_waking();
+  successor.start_until_blocked(task);
+  lock.unlock();
+  successor.await_stop();
+}
+
 // Leaves `actor` inside attempt(deadline), a timed lock of a held lock: it has woken from its block with the deadline
 // past, and has yet to look at the lock again. The attempt returns true to say that it got the lock, and is over.
 template <class Attempt>

@@ -27,7 +27,8 @@ std::vector<const testing::TestInfo*> applicable_cases(bool scoped) {
   for (int suite = 0; suite < all.total_test_suite_count(); ++suite) {
     for (int index = 0; index < all.GetTestSuite(suite)->total_test_count(); ++index) {
       const testing::TestInfo* test = all.GetTestSuite(suite)->GetTestInfo(index);
-      if (applies_in_this_mode(test->test_suite_name()) && (!scoped || contains(test->file(), "/conformance/behaviour/"))) {
+      if (applies_in_this_mode(test->test_suite_name()) &&
+          (!scoped || contains(test->file(), "/conformance/behaviour/"))) {
         cases.push_back(test);
       }
     }

@@ -53,7 +53,9 @@ fastlock_status status_of_current_exception() noexcept {
   }
 }
 
-void reject_null(const char* argument) { throw std::invalid_argument(std::string("fastlock: ") + argument + " is null"); }
+void reject_null(const char* argument) {
+  throw std::invalid_argument(std::string("fastlock: ") + argument + " is null");
+}
 
 }  // namespace fastlock_internal
 

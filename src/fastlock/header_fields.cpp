@@ -53,6 +53,7 @@ std::uint32_t identity_hash_slow(Word& word) {
 }
 
 void write_payload(Word& word, std::uint32_t payload) {
+  verify_heavy(word);
   update(word, [&](HeaderWord seen) { return seen.with_payload(payload); });
 }
 

@@ -27,7 +27,8 @@ void note_slow_path_entry(const Word& word) {
 // A re-entry that the lock stack or the guard list cannot record moves all the holds into a monitor.
 void reenter_through_monitor(Word& word) {
   InflationCause cause = &Inflations::mode;
-  if (lock_stack.is_open()) cause = lock_stack.at(lock_stack.top()) == &word ? &Inflations::overflow : &Inflations::reentry;
+  if (lock_stack.is_open())
+    cause = lock_stack.at(lock_stack.top()) == &word ? &Inflations::overflow : &Inflations::reentry;
   MonitorAccess access(word);
   access.claim(cause);
   ++access.monitor()->holds;

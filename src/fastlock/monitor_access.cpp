@@ -74,7 +74,8 @@ void MonitorAccess::claim(InflationCause cause) {
   if (caller_owns_monitor()) return;
   join(cause);
   inflate_header();
-  if (monitor_->owner != anonymous_owner) fatal("a header was overwritten, moved or destroyed while it was held", word_);
+  if (monitor_->owner != anonymous_owner)
+    fatal("a header was overwritten, moved or destroyed while it was held", word_);
   monitor_->owner = current_thread_id();
   monitor_->holds = cut_thin_holds(*word_);
 }

@@ -7,7 +7,8 @@
 namespace fastlock_internal {
 
 void throw_not_owner(const char* operation) {
-  throw fastlock::IllegalMonitorState(std::string("fastlock: ") + operation + " by a thread that does not hold the lock");
+  throw fastlock::IllegalMonitorState(std::string("fastlock: ") + operation +
+                                      " by a thread that does not hold the lock");
 }
 
 std::size_t count_holds(const Word& word) noexcept {

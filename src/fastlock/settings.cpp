@@ -55,8 +55,8 @@ Options options_from_environment(const char* mode, const char* verify_heavy) {
   Options options;
   options.mode = choose<Mode>("FASTLOCK_MODE", mode,
                               {{"lightweight", Mode::lightweight}, {"legacy", Mode::legacy}, {"heavy", Mode::heavy}});
-  options.verify_heavy =
-      choose<bool>("FASTLOCK_VERIFY_HEAVY", verify_heavy, {{"0", false}, {"1", true}, {"false", false}, {"true", true}});
+  options.verify_heavy = choose<bool>("FASTLOCK_VERIFY_HEAVY", verify_heavy,
+                                      {{"0", false}, {"1", true}, {"false", false}, {"true", true}});
   if (options.verify_heavy && options.mode != Mode::heavy) {
     throw std::invalid_argument("fastlock: FASTLOCK_VERIFY_HEAVY needs FASTLOCK_MODE=heavy");
   }

@@ -12,8 +12,9 @@ fastlock::Stats fastlock::stats() noexcept {
   Stats sum;
   // This also keeps out visit_roots(), which takes monitors from one bucket to another.
   const std::lock_guard hold_registry(thread_registry.lock);
-  thread_registry.for_each_record(
-      [&](const ThreadState& thread) { sum.slow_path_entries += thread.slow_path_entries.load(std::memory_order_relaxed); });
+  thread_registry.for_each_record([&](const ThreadState& thread) {
+    sum.slow_path_entries += thread.slow_path_entries.load(std::memory_order_relaxed);
+  });
   for (Bucket& bucket : side_table.buckets()) {
     const std::lock_guard hold(bucket.lock);
     sum.live_monitors += bucket.monitors.size();

@@ -40,7 +40,8 @@ std::map<ThreadId, Block> read_blocks() {
   std::map<ThreadId, Block> blocks;
   for_each_monitor([&](const Monitor& monitor) {
     const auto read_queue = [&](const QueueNode* node, Activity activity) {
-      for (; node != nullptr; node = node->next) blocks[node->id] = {node->block, activity, monitor.object, node->timed};
+      for (; node != nullptr; node = node->next)
+        blocks[node->id] = {node->block, activity, monitor.object, node->timed};
     };
     read_queue(monitor.entrants.front(), Activity::blocked);
     read_queue(monitor.waiters.front(), Activity::waiting);

@@ -18,7 +18,9 @@ inline constexpr ThreadId no_thread = 0;
 
 // Never freed, only handed to a later thread: unpark() and interrupt() may reach a record whose thread has ended.
 struct ThreadState {
-  static constexpr std::uint64_t interrupt_word(ThreadId thread, bool pending) { return thread * 2 + (pending ? 1 : 0); }
+  static constexpr std::uint64_t interrupt_word(ThreadId thread, bool pending) {
+    return thread * 2 + (pending ? 1 : 0);
+  }
 
   Parker parker;
   // The flag shares a word with the id, so that a handle on an earlier thread cannot set it.

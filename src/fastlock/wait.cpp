@@ -59,7 +59,8 @@ void require_owner_to_wait(const Word& word) {
 bool wait_for_notification(Word& word, Deadline deadline) {
   ThreadState& self = current_thread();
   verify_heavy(word);
-  const WaitEnd end = as_owner(word, "wait", [&](MonitorAccess& access) { return wait_as_owner(access, self, deadline); });
+  const WaitEnd end =
+      as_owner(word, "wait", [&](MonitorAccess& access) { return wait_as_owner(access, self, deadline); });
   if (end == WaitEnd::interrupted) throw fastlock::Interrupted("fastlock: the wait was interrupted");
   return end == WaitEnd::notified;
 }

@@ -116,7 +116,8 @@ typedef struct fastlock_options {
 
 FASTLOCK_EXPORT fastlock_status fastlock_configure(const fastlock_options* options) FASTLOCK_NOEXCEPT;
 
-FASTLOCK_EXPORT fastlock_status fastlock_visit_roots(fastlock_header* (*forward)(fastlock_header* header, void* context),
+FASTLOCK_EXPORT fastlock_status fastlock_visit_roots(fastlock_header* (*forward)(fastlock_header* header,
+                                                                                 void* context),
                                                      void* context) FASTLOCK_NOEXCEPT;
 
 typedef struct fastlock_stats {

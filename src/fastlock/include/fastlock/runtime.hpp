@@ -53,7 +53,9 @@ struct Stats {
     std::uint64_t header_write = 0;  // A first hash or set_payload() met a displaced header.
     std::uint64_t unlock = 0;        // A displaced header could not be put back, as when Guards end out of order.
 
-    std::uint64_t total() const noexcept { return contention + wait + overflow + reentry + mode + header_write + unlock; }
+    std::uint64_t total() const noexcept {
+      return contention + wait + overflow + reentry + mode + header_write + unlock;
+    }
   };
 
   std::size_t live_monitors = 0;

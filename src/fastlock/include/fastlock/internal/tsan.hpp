@@ -1,4 +1,5 @@
-// Tells ThreadSanitizer of the orderings that it cannot see: those in assembly, and those in a library built without it.
+// Tells ThreadSanitizer of the orderings that it cannot see: those in assembly, and those in a library built without
+// it.
 #pragma once
 
 #include "attributes.h"

@@ -1,0 +1,34 @@
+# What the ci/ scripts share: errors, and the table of targets. Source it from the root of the checkout.
+# shellcheck shell=bash
+
+fail() {
+  echo "$0: $*" >&2
+  exit 2
+}
+
+target_rows() { tr -d '\r' <toolchains/targets.txt | grep -Ev '^[[:space:]]*(#|$)'; }
+all_targets() { target_rows | awk '{ print $1 }'; }
+default_targets() { target_rows | awk '$7 == "yes" { print $1 }'; }
+
+# Sets `targets` from the --target options among the arguments, and `install_options` from --no-install.
+# Everything but --no-install goes to `other_arguments`.
+# shellcheck disable=SC2034 # The caller reads them.
+read_options() {
+  local argument name previous=""
+  targets=() install_options=() other_arguments=()
+  for argument in "$@"; do
+    if [[ $argument == --no-install ]]; then
+      install_options+=(--no-install)
+      continue
+    fi
+    other_arguments+=("$argument")
+    if [[ $previous == --target || $argument == --target=* ]]; then
+      name=${argument#--target=}
+      grep -Fxq -- "$name" <<<"$(all_targets)" ||
+        fail "unknown target '$name'. The targets are: $(all_targets | paste -sd ' ')"
+      targets+=("$name")
+    fi
+    previous=$argument
+  done
+  [[ $previous != --target ]] || fail "--target needs a name. The targets are: $(all_targets | paste -sd ' ')"
+}

@@ -1,0 +1,6 @@
+# Each example is also a test on every target.
+add_executable(copying_collector copying_collector.cpp)
+target_link_libraries(copying_collector PRIVATE fastlock::fastlock fastlock_static_link)
+foreach(mode lightweight heavy)
+  fastlock_add_matrix_tests(copying_collector MODES ${mode} NAME ModesExample.CopyingCollector ARGS ${mode})
+endforeach()
