@@ -27,16 +27,19 @@ endif()
 include(${CMAKE_CURRENT_LIST_DIR}/testing.cmake)
 if(NOT fastlock_sanitizers)
   # Only --gtest_stream_result_to calls it, and it cannot work in a static program.
-  target_link_options(fastlock_gtest INTERFACE LINKER:--defsym=getaddrinfo=abort)
+  target_link_options(fastlock_gtest INTERFACE LINKER:--wrap=getaddrinfo,--defsym=__wrap_getaddrinfo=abort)
 endif()
 
 set(FASTLOCK_TEST_TIMEOUT 120 CACHE STRING "Seconds after which a test of the matrix counts as hung")
 
+# Its properties collect each target's CTest files.
+add_custom_target(fastlock_test_files)
 foreach(target IN LISTS fastlock_all_targets)
   if(${target}_build STREQUAL FASTLOCK_SUB_BUILD)
     list(APPEND fastlock_targets_here ${target})
+    string(MAKE_C_IDENTIFIER FILES_OF_${target} property)
     file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/${target}.cmake
-         CONTENT "$<JOIN:$<TARGET_PROPERTY:fastlock_static_link,TESTS_OF_${target}>,\n>\n")
+         CONTENT "$<JOIN:$<TARGET_PROPERTY:fastlock_test_files,${property}>,\n>\n")
   endif()
 endforeach()
 
@@ -61,6 +64,7 @@ function(fastlock_add_matrix_tests program)
       COMMENT "Listing the tests of ${stem} for ${target}"
       VERBATIM)
     add_custom_target(tests.${target}.${stem} ALL DEPENDS ${tests})
-    set_property(TARGET fastlock_static_link APPEND PROPERTY TESTS_OF_${target} "include([[${tests}]])")
+    string(MAKE_C_IDENTIFIER FILES_OF_${target} property)
+    set_property(TARGET fastlock_test_files APPEND PROPERTY ${property} "include([[${tests}]])")
   endforeach()
 endfunction()
