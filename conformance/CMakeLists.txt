@@ -1,4 +1,5 @@
 # The conformance suites of one sub-build.
+add_compile_options(-g1)
 
 # What the suites share with any other program that tests a lock.
 add_library(conformance_adapter STATIC adapters/fastlock.cpp harness/watchdog.cpp)
@@ -13,16 +14,21 @@ target_compile_definitions(conformance_harness PUBLIC FASTLOCK_TEST_PORT="${fast
 target_link_libraries(conformance_harness PUBLIC conformance_adapter fastlock_gtest)
 target_precompile_headers(conformance_harness PRIVATE <gtest/gtest.h> <fastlock/fastlock.hpp> <random> <thread>)
 
-# Most of a test file's build time goes on templates that every file shares, so each folder is compiled as one.
-file(GLOB behaviour CONFIGURE_DEPENDS behaviour/*.cpp)
-file(GLOB states CONFIGURE_DEPENDS states/*.cpp)
-set_source_files_properties(${behaviour} PROPERTIES UNITY_GROUP behaviour)
-set_source_files_properties(${states} PROPERTIES UNITY_GROUP states)
-add_executable(conformance ${behaviour} ${states} harness/allocations.cpp harness/futex_watch.cpp harness/main.cpp)
-set_target_properties(conformance PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-target_link_libraries(conformance PRIVATE conformance_harness conformance_optimised fastlock_static_link)
-target_link_options(conformance PRIVATE LINKER:--wrap=syscall)
-target_precompile_headers(conformance REUSE_FROM conformance_harness)
-fastlock_add_matrix_tests(conformance)
+add_library(conformance_main OBJECT harness/main.cpp)
+target_link_libraries(conformance_main PUBLIC conformance_harness fastlock_static_link)
+target_precompile_headers(conformance_main REUSE_FROM conformance_harness)
+
+# Most of a test file's build time goes on templates that every file shares, so each folder is compiled as one unit.
+foreach(folder behaviour states)
+  file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder} ${cases})
+  set_target_properties(${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${folder} PRIVATE conformance_main)
+  target_precompile_headers(${folder} REUSE_FROM conformance_harness)
+  fastlock_add_matrix_tests(${folder})
+endforeach()
+target_sources(states PRIVATE harness/allocations.cpp harness/futex_watch.cpp)
+target_link_libraries(states PRIVATE conformance_optimised)
+target_link_options(states PRIVATE LINKER:--wrap=syscall)
 
 add_subdirectory(programs)

@@ -4,3 +4,7 @@ target_link_libraries(copying_collector PRIVATE fastlock::fastlock fastlock_stat
 foreach(mode lightweight heavy)
   fastlock_add_matrix_tests(copying_collector MODES ${mode} NAME ModesExample.CopyingCollector ARGS ${mode})
 endforeach()
+
+add_executable(deadlock deadlock.cpp)
+target_link_libraries(deadlock PRIVATE fastlock::fastlock fastlock_static_link)
+fastlock_add_matrix_tests(deadlock NAME ModesExample.Deadlock)

@@ -17,7 +17,9 @@ function(fastlock_add_sub_build build)
   if(${build}_toolchain)
     set(compiler --toolchain ${${build}_toolchain})
   else()
-    set(compiler -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+    set(compiler -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                 -DFASTLOCK_HOST_GTEST=$<TARGET_FILE:fastlock_gtest>)
+    set(depends DEPENDS fastlock_gtest)
   endif()
   ExternalProject_Add(binaries-${build}
     SOURCE_DIR ${PROJECT_SOURCE_DIR}
@@ -25,6 +27,7 @@ function(fastlock_add_sub_build build)
     BINARY_DIR ${PROJECT_BINARY_DIR}/targets/${build}
     CMAKE_ARGS ${compiler} -DFASTLOCK_SUB_BUILD=${build} -DFASTLOCK_WERROR=${FASTLOCK_WERROR}
                -DFASTLOCK_GOOGLETEST_DIR=${FASTLOCK_GOOGLETEST_DIR}
+    ${depends}
     BUILD_ALWAYS TRUE
     USES_TERMINAL_BUILD TRUE  # One sub-build at a time, each with every core.
     INSTALL_COMMAND "")

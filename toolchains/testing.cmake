@@ -7,13 +7,22 @@ endif()
 find_package(Threads REQUIRED)
 enable_testing()
 
+if(FASTLOCK_HOST_GTEST)
+  # A native sub-build uses the top tree's.
+  add_library(fastlock_gtest STATIC IMPORTED)
+  set_target_properties(fastlock_gtest PROPERTIES IMPORTED_LOCATION ${FASTLOCK_HOST_GTEST})
+else()
+  add_library(fastlock_gtest STATIC EXCLUDE_FROM_ALL ${FASTLOCK_GOOGLETEST_DIR}/googletest/src/gtest-all.cc)
+  target_include_directories(fastlock_gtest SYSTEM
+    PRIVATE ${FASTLOCK_GOOGLETEST_DIR}/googletest ${FASTLOCK_GOOGLETEST_DIR}/googletest/include)
+  # QEMU translates GoogleTest's start-up anew for every case, and a little optimisation halves that.
+  target_compile_options(fastlock_gtest PRIVATE -w -g0 $<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,-O1,-O0>)
+  set_target_properties(fastlock_gtest PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
+target_include_directories(fastlock_gtest SYSTEM INTERFACE ${FASTLOCK_GOOGLETEST_DIR}/googletest/include)
 # Optimised test files take three times as long to build.
-add_library(fastlock_gtest STATIC EXCLUDE_FROM_ALL ${FASTLOCK_GOOGLETEST_DIR}/googletest/src/gtest-all.cc)
-target_include_directories(fastlock_gtest SYSTEM
-  PUBLIC ${FASTLOCK_GOOGLETEST_DIR}/googletest/include PRIVATE ${FASTLOCK_GOOGLETEST_DIR}/googletest)
-target_compile_options(fastlock_gtest PUBLIC -O0 -g1 PRIVATE -w)
-target_link_libraries(fastlock_gtest PUBLIC Threads::Threads)
-set_target_properties(fastlock_gtest PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(fastlock_gtest INTERFACE -O0 -g1)
+target_link_libraries(fastlock_gtest INTERFACE Threads::Threads)
 
 # fastlock_add_host_tests(<program> SOURCES <file>... [LIBRARIES <target>...])
 # Tests of the project's own parts, which run on the host alone. CTest names them host.<Suite>.<Case>, labelled host.

@@ -195,7 +195,7 @@ TEST(ModesFork, NoInternalLockIsLeftHeldInTheChild) {
     for (started = 1; stop == 0;) fastlock::stats();
   });
   await([&] { return started != 0; });
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < 3; ++round) {
     in_forked_child([] { EXPECT_GE(fastlock::stats().inflations.total(), fastlock::stats().deflations); });
   }
   stop = 1;

@@ -18,3 +18,6 @@ if(FASTLOCK_PORTABLE)
 endif()
 configure_file(fastlock.pc.in fastlock.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/fastlock.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+install(FILES ${PROJECT_SOURCE_DIR}/gdb/fastlock_gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/fastlock/gdb)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/fastlock)

@@ -1,0 +1,69 @@
+// A user's C++ program, which passes data between threads by every way that a lock or an interrupt offers.
+// With an argument it leaves out a lock, which ThreadSanitizer must then report.
+#include <chrono>
+#include <cstdio>
+#include <thread>
+
+#include <fastlock/fastlock.h>
+#include <fastlock/fastlock.hpp>
+
+namespace {
+
+constexpr int rounds = 300;
+fastlock::Header header;
+fastlock::Header newer;
+int count = 0;
+int unguarded = 0;
+
+void add_in_every_way() {
+  auto* for_c = reinterpret_cast<fastlock_header*>(&header);
+  for (int round = 0; round < rounds; ++round) {
+    {
+      const fastlock::Guard held(header);
+      ++count;
+    }
+    fastlock_lock(for_c);
+    ++count;
+    fastlock_unlock(for_c);
+    header.lock();
+    ++count;
+    header.wait_for(std::chrono::seconds(0));
+    header.unlock();
+    while (!header.try_lock_for(std::chrono::microseconds(round))) std::this_thread::yield();
+    newer.lock();
+    ++count;
+    header.unlock();
+    newer.unlock();
+  }
+}
+
+bool interrupt_passes_a_message() {
+  int message = 0;
+  std::jthread sender([&message, receiver = fastlock::ThreadHandle::current()] {
+    message = 1;
+    receiver.interrupt();
+  });
+  try {
+    const fastlock::Guard held(header);
+    header.wait([] { return false; });
+  } catch (const fastlock::Interrupted&) {
+    return message == 1;
+  }
+  return false;
+}
+
+}  // namespace
+
+int main(int argc, char**) {
+  if (argc > 1) {
+    const std::jthread first([] { ++unguarded; });
+    ++unguarded;
+    return unguarded < 0;
+  }
+  {
+    const std::jthread first(add_in_every_way);
+    const std::jthread second(add_in_every_way);
+  }
+  const bool right = count == 2 * 4 * rounds && interrupt_passes_a_message() && fastlock::find_deadlocks().empty();
+  std::puts(right ? "C++ is right" : "C++ is wrong");
+}

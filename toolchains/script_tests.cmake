@@ -1,0 +1,29 @@
+# The project's own tests that are shell scripts, because they drive other tools. script_test.sh is what they share.
+function(fastlock_add_script_test name script)
+  add_test(NAME host.${name} COMMAND ${PROJECT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(host.${name} PROPERTIES LABELS host TIMEOUT 600 SKIP_RETURN_CODE 77)
+endfunction()
+
+fastlock_add_script_test(Install.ChoosesPackagesForTheMachine ci/install_test.sh)
+
+set(packaging src/fastlock/packaging_test/packaging_test.sh)
+foreach(kind static shared)
+  fastlock_add_script_test(Packaging.${kind}.gcc ${packaging} ${kind} gcc g++)
+  fastlock_add_script_test(Packaging.${kind}.clang ${packaging} ${kind} clang-19 clang++-19)
+endforeach()
+fastlock_add_script_test(Packaging.subproject ${packaging} subproject gcc g++)
+
+foreach(target IN LISTS FASTLOCK_TARGETS)
+  # The others have the same code as one of these.
+  if(${target}_sanitizers OR NOT ${target}_build STREQUAL target)
+    continue()
+  endif()
+  set(bin ${PROJECT_BINARY_DIR}/targets/${target}/bin)
+  foreach(mode IN LISTS fastlock_modes)
+    fastlock_add_script_test(Gdb.${target}.${mode} gdb/gdb_test.sh ${mode} ${bin}/deadlock ${${target}_emulator})
+  endforeach()
+  fastlock_add_script_test(Harness.${target} conformance/harness/harness_test.sh ${${target}_emulator} ${bin}/states)
+  if(${target}_toolchain)
+    fastlock_add_script_test(Packaging.cross.${target} ${packaging} cross ${${target}_toolchain} ${${target}_emulator})
+  endif()
+endforeach()
