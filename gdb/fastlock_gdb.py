@@ -157,7 +157,9 @@ def describe_header(address: int) -> str:
     parts = [f"state = {state}"]
     if state != "unlocked":
         owner = owners_of(read_threads()).get(address)
-        parts += [f"owner = thread {owner.id}", f"holds = {owner.holds[address]}"] if owner else ["owner = no known thread"]
+        parts += (
+            [f"owner = thread {owner.id}", f"holds = {owner.holds[address]}"] if owner else ["owner = no known thread"]
+        )
     if state == "stack_locked":
         if word == TAG_MASK:
             return "{" + ", ".join(parts) + "; a thread was stopped while it read the displaced header}"
