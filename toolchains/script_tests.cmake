@@ -6,6 +6,10 @@ endfunction()
 
 fastlock_add_script_test(Install.ChoosesPackagesForTheMachine ci/install_test.sh)
 
+if(riscv64 IN_LIST FASTLOCK_TARGETS)
+  fastlock_add_script_test(Atomics.KeepTheirOrderOnRiscv src/fastlock/atomics_test.sh ${riscv64_compiler})
+endif()
+
 set(packaging src/fastlock/packaging_test/packaging_test.sh)
 foreach(kind static shared)
   fastlock_add_script_test(Packaging.${kind}.gcc ${packaging} ${kind} gcc g++)

@@ -32,7 +32,7 @@ void ThreadHandle::interrupt() const noexcept {
   fastlock_internal::tsan_release(&state_->interrupt);
   const std::uint64_t pending = ThreadState::interrupt_word(id_, true);
   // This writes even a flag that is already set, so that every interrupter releases to the exchange in interrupted().
-  // It is seq_cst because GCC 12 for RISC-V drops the release from any other CAS.
+  // It is seq_cst for the reason that Word::cas_acquire_release() gives.
   std::uint64_t seen = ThreadState::interrupt_word(id_, false);
   while (!state_->interrupt.compare_exchange_weak(seen, pending, std::memory_order_seq_cst)) {
     if (seen != pending && seen != ThreadState::interrupt_word(id_, false)) return;  // The thread has ended.

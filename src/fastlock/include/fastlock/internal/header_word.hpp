@@ -91,10 +91,11 @@ class alignas(8) Word {
 
   HeaderWord load() const { return HeaderWord::from_bits(bits_.load(std::memory_order_relaxed)); }
 
-  // Each CAS leaves the value that it found in `seen` when it fails, and orders nothing then.
+  // A CAS that fails leaves the value that it found in `seen`.
   bool cas_relaxed(HeaderWord& seen, HeaderWord wanted) { return cas<std::memory_order_relaxed>(seen, wanted); }
   bool cas_acquire(HeaderWord& seen, HeaderWord wanted) { return cas<std::memory_order_acquire>(seen, wanted); }
-  // There is no release-only form: GCC 12 for RISC-V drops the release from every CAS that is not seq_cst.
+  // There is no release-only form. GCC 12 for RISC-V drops the release from a CAS unless its order is seq_cst for both
+  // success and failure; atomics_test.sh checks what it emits.
   bool cas_acquire_release(HeaderWord& seen, HeaderWord wanted) { return cas<std::memory_order_seq_cst>(seen, wanted); }
 
   void store_release(HeaderWord value) { bits_.store(value.bits(), std::memory_order_release); }
@@ -104,7 +105,7 @@ class alignas(8) Word {
   template <std::memory_order Order>
   bool cas(HeaderWord& seen, HeaderWord wanted) {
     std::uint64_t expected = seen.bits();
-    const bool won = bits_.compare_exchange_strong(expected, wanted.bits(), Order, std::memory_order_relaxed);
+    const bool won = bits_.compare_exchange_strong(expected, wanted.bits(), Order);
     seen = HeaderWord::from_bits(expected);
     return won;
   }
