@@ -86,16 +86,16 @@ TEST(HashHeaderInLightweightOrHeavy, OnePlainLoadReadsBothThroughEveryTransition
   Actor other;
   Actor watcher;
   std::atomic<int> stop{0};
+  std::atomic<unsigned> passes{0};
   watcher.start([&] {
-    while (stop == 0) {
-      ASSERT_EQ(header_bits(header) >> 8, stable);
-      ASSERT_EQ(header.payload(), max_payload);
-      ASSERT_EQ(header.identity_hash(), hash);
+    for (; stop == 0; ++passes) {
+      EXPECT_EQ(header_bits(header) >> 8, stable);
+      EXPECT_EQ(header.payload(), max_payload);
+      EXPECT_EQ(header.identity_hash(), hash);
     }
   });
-  for (int round = 0; round < 3; ++round) {
-    walk_through_transitions(header, other, [&] { EXPECT_EQ(header_bits(header) >> 8, stable); });
-  }
+  // The watcher makes a whole pass in each state, and keeps reading between them.
+  walk_through_transitions(header, other, [&] { await([&, before = passes.load()] { return passes - before >= 2; }); });
   stop = 1;
 }
 
@@ -141,6 +141,49 @@ TEST(HashHeader, ReadingAHeldHeaderLeavesItsState) {
     EXPECT_EQ(header.identity_hash(), hash);
   });
   EXPECT_EQ(header.state(), guarded_state());
+}
+
+// The rival gets in after the operation has read the header, and before its first write: a page fault stops it there.
+void race_inside(const HeaderPage& page, const std::function<void()>& operation, const std::function<void()>& rival) {
+  int races = 0;
+  page.trap(PROT_READ, operation, [&](const ucontext_t&) {
+    page.protect(PROT_READ | PROT_WRITE);
+    rival();
+    ++races;
+  });
+  EXPECT_EQ(races, 1);
+}
+
+TEST(HashHeader, AFirstHashThatLosesTheRaceReturnsTheWinners) {
+  const HeaderPage page;
+  std::uint32_t loser = 0;
+  std::uint32_t winner = 0;
+  race_inside(page, [&] { loser = page.header().identity_hash(); }, [&] { winner = page.header().identity_hash(); });
+  EXPECT_EQ(loser, winner);
+  EXPECT_EQ(page.header().identity_hash(), winner);
+}
+
+TEST(HashHeader, NoWriteToTheHeaderUndoesOneThatCameJustBefore) {
+  const HeaderPage page;
+  Header& header = page.header();
+  attach_this_thread();
+  std::uint32_t payload = 0;
+  const auto new_payload = [&] { header.set_payload(++payload); };
+  std::vector<std::function<void()>> steps{[&] { header.identity_hash(); }, [&] { header.lock(); },
+                                           [&] { header.unlock(); },        [&] { header.lock(); },
+                                           [&] { header.wait_for(0s); },    [&] { header.unlock(); }};
+  // Where a bare lock has inflated the header already, the wait does not write it.
+  if (bare_state() == State::inflated) steps.resize(3);
+  for (const auto& step : steps) {
+    race_inside(page, step, new_payload);
+    EXPECT_EQ(header.payload(), payload);
+  }
+  EXPECT_EQ(header.state(), State::unlocked);
+
+  forge_header(header, 0);
+  std::uint32_t hash = 0;
+  race_inside(page, new_payload, [&] { hash = header.identity_hash(); });
+  EXPECT_EQ(header_bits(header), std::uint64_t{hash} << 33 | std::uint64_t{payload} << 8);
 }
 
 // The four threads keep to the same object, so that each write meets the others.

@@ -1,6 +1,7 @@
 #include "states/inspect.hpp"
 
 #include <atomic>
+#include <csignal>
 #include <mutex>
 #include <new>
 #include <utility>
@@ -122,6 +123,22 @@ HeaderPage::HeaderPage() {
   void* page = mmap(nullptr, sizeof(Header), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) throw std::bad_alloc();
   header_ = new (page) Header;
+}
+
+void HeaderPage::trap(int access, const std::function<void()>& body,
+                      const std::function<void(const ucontext_t&)>& on_fault) const {
+  static const std::function<void(const ucontext_t&)>* current = nullptr;
+  current = &on_fault;
+  struct sigaction handler{};
+  struct sigaction old{};
+  handler.sa_sigaction = [](int, siginfo_t*, void* context) { (*current)(*static_cast<ucontext_t*>(context)); };
+  handler.sa_flags = SA_SIGINFO;
+  sigaction(SIGSEGV, &handler, &old);
+  protect(access);
+  body();
+  protect(PROT_READ | PROT_WRITE);
+  sigaction(SIGSEGV, &old, nullptr);
+  current = nullptr;
 }
 
 HeaderPage::~HeaderPage() { munmap(header_, sizeof(Header)); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <ucontext.h>
 
 #include <cstdint>
 #include <functional>
@@ -61,6 +62,10 @@ class HeaderPage {
 
   Header& header() const { return *header_; }
   void protect(int access) const { mprotect(header_, sizeof(Header), access); }
+
+  // Runs the body with the page protected, and calls on_fault, which must allow more, when the body is refused.
+  void trap(int access, const std::function<void()>& body,
+            const std::function<void(const ucontext_t&)>& on_fault) const;
 
  private:
   Header* header_;

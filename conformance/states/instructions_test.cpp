@@ -2,10 +2,7 @@
 // QEMU ignores acquire and release, so nothing else in the matrix notices if one goes missing.
 #ifndef FASTLOCK_PORTABLE
 
-#include <ucontext.h>
-
 #include <array>
-#include <csignal>
 #include <cstring>
 #include <string>
 
@@ -57,31 +54,16 @@ std::string name_of(std::uint32_t instruction) {
   return "unknown-" + std::to_string(instruction);
 }
 
-const HeaderPage* watched = nullptr;
-std::array<std::uint32_t, 2> faulted;
-std::size_t faults = 0;
-
 // The first fault allows reading, and the second writing.
-void on_fault(int, siginfo_t*, void* context) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address.
-  const auto* code = reinterpret_cast<const void*>(program_counter(static_cast<ucontext_t*>(context)->uc_mcontext));
-  std::memcpy(&faulted.at(faults), code, sizeof(std::uint32_t));
-  watched->protect(++faults == 1 ? PROT_READ : PROT_READ | PROT_WRITE);
-}
-
 std::string accesses_during(const HeaderPage& page, const std::function<void()>& body) {
-  struct sigaction handler{};
-  struct sigaction old{};
-  handler.sa_sigaction = on_fault;
-  handler.sa_flags = SA_SIGINFO;
-  watched = &page;
-  faulted = {};
-  faults = 0;
-  sigaction(SIGSEGV, &handler, &old);
-  page.protect(PROT_NONE);
-  body();
-  sigaction(SIGSEGV, &old, nullptr);
-  watched = nullptr;
+  std::array<std::uint32_t, 2> faulted{};
+  std::size_t faults = 0;
+  page.trap(PROT_NONE, body, [&](const ucontext_t& context) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address.
+    const auto* code = reinterpret_cast<const void*>(program_counter(context.uc_mcontext));
+    std::memcpy(&faulted.at(faults), code, sizeof(std::uint32_t));
+    page.protect(++faults == 1 ? PROT_READ : PROT_READ | PROT_WRITE);
+  });
   return name_of(faulted[0]) + " " + name_of(faulted[1]);
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <new>
 #include <optional>
 #include <set>
 
@@ -37,6 +38,17 @@ TEST(ModesThreads, ADeadThreadsLocksStayHeldAndPassToNobody) {
       EXPECT_THROW(header.unlock(), fastlock::IllegalMonitorState);
     });
   }
+}
+
+TEST(ModesThreads, ANewObjectInTheMemoryOfADeadThreadsLockIsFree) {
+  Header header;
+  Actor().run([&] { lock_times(header, 9); });
+  new (&header) Header;
+  ASSERT_TRUE(header.try_lock());
+  header.wait_for(0s);
+  EXPECT_EQ(header.hold_count(), 1U);
+  header.unlock();
+  EXPECT_EQ(monitor_owner(header), Owner::no_monitor);
 }
 
 TEST(ModesThreads, IdsAreNeverReusedAndAnEmptyHandleNamesNobody) {

@@ -28,6 +28,10 @@ struct SteppingClock {
   static inline std::atomic<int> ticks{0};
 };
 
+struct StoppedClock : SteppingClock {
+  static std::chrono::time_point<StoppedClock> now() { return {}; }
+};
+
 TEST(WaitHeader, PredicateFormsWaitUntilThePredicateHolds) {
   Header header;
   Actor waiter;
@@ -96,6 +100,14 @@ TEST(WaitHeader, ADeadlineIsMeasuredOnItsOwnClock) {
   expect_time_outs_on<Clock>();
   expect_time_outs_on<system_clock>();
   expect_time_outs_on<SteppingClock>();
+}
+
+// A nanosecond passes on the kernel's clock between any two readings, but none does on this one.
+TEST(WaitHeader, APredicateWaitLastsWhileItsClockStandsStill) {
+  Header header;
+  const Guard held(header);
+  int calls = 0;
+  EXPECT_TRUE(header.wait_until(StoppedClock::now() + 1ns, [&] { return ++calls == 5; }));
 }
 
 TEST(WaitHeader, TheLargestTimeOutsOfAnyUnitDoNotOverflow) {

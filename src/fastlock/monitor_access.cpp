@@ -65,7 +65,8 @@ void MonitorAccess::inflate_header() {
     // caller reads stale data. Scenario: guarded_increment.
     const bool won = seen.is_displaced() ? try_inflate_displaced(*word_) : word_->cas_acquire(seen, seen.inflated());
     if (!won) continue;
-    if (seen.state() != State::unlocked) monitor_->owner = anonymous_owner;
+    // An owner that the monitor still names has ended, and this is a new object in the memory of the one that it held.
+    monitor_->owner = seen.state() == State::unlocked ? no_thread : anonymous_owner;
     return;
   }
 }

@@ -22,6 +22,9 @@ class Parker {
     state_.exchange(empty, std::memory_order_acquire);
   }
 
+  // For a new thread, which has no use for its predecessor's.
+  void drop_permit() { state_.store(empty, std::memory_order_relaxed); }
+
   void unpark() {
     if (state_.exchange(permit, std::memory_order_release) == sleeping) futex_wake_one(state_);
   }

@@ -65,7 +65,8 @@ void on_thread_exit(void* record) {
     this_thread.ending = true;
     if (arm_exit_key(self)) return;
   }
-  // Collectors and dumps lose sight of the lock stack now. Any later lock goes to a monitor, where they see it.
+  // Collectors and dumps lose sight of the lock stack now. Closing it sends later locks to monitors, where they are
+  // seen. Its holds cannot go there too, since a dead thread's objects may be gone.
   if (lock_stack.is_empty()) lock_stack.close();
   self.stack = nullptr;
   // A destructor in a later round may still end these Guards.
@@ -88,6 +89,7 @@ ThreadState& attach() {
     make_spare(self);
     throw std::bad_alloc();
   }
+  self.parker.drop_permit();
   self.id = current_thread_id();
   self.os_id = gettid();
   self.interrupt.store(ThreadState::interrupt_word(self.id, false), std::memory_order_relaxed);

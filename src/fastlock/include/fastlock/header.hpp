@@ -65,7 +65,7 @@ class Header {
   template <class Clock, class Duration>
   [[nodiscard]] FASTLOCK_INLINE bool try_lock_until(const std::chrono::time_point<Clock, Duration>& when) {
     while (!fastlock_internal::lock_inline(word_) && !fastlock_internal::lock_slow(word_, Deadline::at(when))) {
-      if (has_come(when)) return false;
+      if (is_over(when)) return false;
     }
     return true;
   }
@@ -86,7 +86,7 @@ class Header {
 
   template <class Clock, class Duration>
   std::cv_status wait_until(const std::chrono::time_point<Clock, Duration>& when) {
-    return status(fastlock_internal::wait_for_notification(word_, Deadline::at(when)) || !has_come(when));
+    return status(fastlock_internal::wait_for_notification(word_, Deadline::at(when)) || !is_over(when));
   }
 
   // These wait until ready() holds, which they call with the lock held. The timed ones return its last value.
@@ -105,9 +105,7 @@ class Header {
     fastlock_internal::require_owner_to_wait(word_);
     while (!ready()) {
       // Notifications that keep coming must not keep the caller here past its deadline.
-      if (wait_until(when) == std::cv_status::timeout || Deadline::at(when).has_passed()) {
-        return static_cast<bool>(ready());
-      }
+      if (wait_until(when) == std::cv_status::timeout || Deadline::has_come(when)) return static_cast<bool>(ready());
     }
     return true;
   }
@@ -149,8 +147,8 @@ class Header {
 
   // After a time-out: the kernel has measured its own clocks, and any other must be asked.
   template <class Clock, class Duration>
-  static bool has_come(const std::chrono::time_point<Clock, Duration>& when) {
-    return fastlock_internal::KernelClock<Clock> || Deadline::at(when).is_immediate();
+  static bool is_over(const std::chrono::time_point<Clock, Duration>& when) {
+    return fastlock_internal::KernelClock<Clock> || Deadline::has_come(when);
   }
 
   static std::cv_status status(bool in_time) { return in_time ? std::cv_status::no_timeout : std::cv_status::timeout; }

@@ -40,6 +40,11 @@ class Deadline {
     }
   }
 
+  template <class Clock, class Duration>
+  static bool has_come(const std::chrono::time_point<Clock, Duration>& when) {
+    return KernelClock<Clock> ? at(when).has_passed() : at(when).is_immediate();
+  }
+
   bool is_immediate() const { return nanoseconds_ == 0; }
   bool is_never() const { return nanoseconds_ == latest; }
   bool on_system_clock() const { return on_system_clock_; }
