@@ -9,12 +9,21 @@ namespace fastlock_internal {
 
 inline constexpr char port_name[] = "portable";
 
+// On x86_64, GCC's -fsanitize=null tests the flags of the addition that forms a thread-local address, and the linker
+// then turns that addition into an instruction that sets none. Hiding the address's origin avoids the false report.
+FASTLOCK_INLINE LockStack& own_lock_stack() {
+  LockStack* stack = &lock_stack;
+  asm("" : "+r"(stack));
+  return *stack;
+}
+
 FASTLOCK_INLINE bool try_fast_lock(Word& word) {
+  LockStack& stack = own_lock_stack();
   // check_room
-  const std::size_t room = lock_stack.top();
+  const std::size_t room = stack.top();
   if (room == 0) return false;
   // check_reentry
-  if (lock_stack.at(room) != &word) {
+  if (stack.at(room) != &word) {
     // cas_lock_byte
     HeaderWord seen = word.load();
     do {
@@ -23,17 +32,18 @@ FASTLOCK_INLINE bool try_fast_lock(Word& word) {
     } while (!word.cas_acquire(seen, seen.fast_locked()));
   }
   // push
-  lock_stack.set(room - 1, &word);
-  lock_stack.set_top(room - 1);
+  stack.set(room - 1, &word);
+  stack.set_top(room - 1);
   return true;
 }
 
 FASTLOCK_INLINE bool try_fast_unlock(Word& word) {
+  LockStack& stack = own_lock_stack();
   // check_top
-  const std::size_t room = lock_stack.top();
-  if (lock_stack.at(room) != &word) return false;
+  const std::size_t room = stack.top();
+  if (stack.at(room) != &word) return false;
   // check_reentry
-  if (lock_stack.at(room + 1) != &word) {
+  if (stack.at(room + 1) != &word) {
     // cas_lock_byte
     HeaderWord seen = word.load();
     do {
@@ -42,7 +52,7 @@ FASTLOCK_INLINE bool try_fast_unlock(Word& word) {
     } while (!word.cas_acquire_release(seen, seen.unlocked()));
   }
   // pop
-  lock_stack.set_top(room + 1);
+  stack.set_top(room + 1);
   return true;
 }
 

@@ -16,11 +16,13 @@ class AdapterChecks : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo&) override { EXPECT_EQ(Adapter::end_case(), ""); }
 };
 
+// Before the cases register themselves, because QEMU throws away what it has translated when the second thread starts.
+[[gnu::constructor(200)]] void start_early() { conformance::start_watchdog(); }
+
 }  // namespace
 
 int main(int argc, char** argv) {
   return conformance::run_cases(argc, argv, Adapter::has_scoped_form(), [](bool scoped) {
-    conformance::start_watchdog();
     Adapter::set_up(scoped, conformance::Actor::before_block, conformance::Actor::after_block);
     testing::UnitTest::GetInstance()->listeners().Append(new AdapterChecks);
   });

@@ -27,7 +27,11 @@ target_include_directories(fastlock PUBLIC
 target_compile_definitions(fastlock PUBLIC $<$<BOOL:${FASTLOCK_PORTABLE}>:FASTLOCK_PORTABLE>)
 target_compile_features(fastlock PUBLIC cxx_std_20)
 # The gdb extension finds the library's tables through its debug information. The library throws, whatever the caller does.
-target_compile_options(fastlock PRIVATE -g -fexceptions $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+target_compile_options(fastlock PRIVATE -g -fexceptions)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # The first warns of every fence. The second misfires on thread-local variables: see arch/portable/fast_path.hpp.
+  target_compile_options(fastlock PRIVATE -Wno-tsan -fno-sanitize=null)
+endif()
 target_link_libraries(fastlock PUBLIC -pthread)
 set_target_properties(fastlock PROPERTIES
   UNITY_BUILD ON  # The slow path's steps inline across files, and the build takes a quarter of the time.

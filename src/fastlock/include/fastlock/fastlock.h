@@ -11,12 +11,14 @@
 
 #ifdef __cplusplus
 #define FASTLOCK_NOEXCEPT noexcept
+#define FASTLOCK_ANY_VALUE : unsigned /* As in C, so that the library may look at a wrong value and refuse it. */
 extern "C" {
 #else
 #define FASTLOCK_NOEXCEPT
+#define FASTLOCK_ANY_VALUE
 #endif
 
-typedef enum fastlock_status {
+typedef enum fastlock_status FASTLOCK_ANY_VALUE {
   FASTLOCK_OK = 0,
   FASTLOCK_BUSY = 1, /* From fastlock_try_lock(): another thread holds the lock. */
   FASTLOCK_TIMED_OUT = 2,
@@ -44,14 +46,17 @@ typedef struct fastlock_header {
 #define FASTLOCK_HEADER_INIT {0}
 #define FASTLOCK_MAX_PAYLOAD 0x1ffffffu
 
-typedef enum fastlock_state {
+typedef enum fastlock_state FASTLOCK_ANY_VALUE {
   FASTLOCK_UNLOCKED = 0,
   FASTLOCK_FAST_LOCKED = 1,
   FASTLOCK_STACK_LOCKED = 2,
   FASTLOCK_INFLATED = 3
 } fastlock_state;
 
-typedef enum fastlock_clock { FASTLOCK_CLOCK_MONOTONIC = 0, FASTLOCK_CLOCK_REALTIME = 1 } fastlock_clock;
+typedef enum fastlock_clock FASTLOCK_ANY_VALUE {
+  FASTLOCK_CLOCK_MONOTONIC = 0,
+  FASTLOCK_CLOCK_REALTIME = 1
+} fastlock_clock;
 
 FASTLOCK_EXPORT fastlock_status fastlock_init(fastlock_header* header, uint32_t payload) FASTLOCK_NOEXCEPT;
 
@@ -99,7 +104,7 @@ FASTLOCK_EXPORT bool fastlock_interrupted(void) FASTLOCK_NOEXCEPT;
 
 /* ---- The process ---- */
 
-typedef enum fastlock_mode {
+typedef enum fastlock_mode FASTLOCK_ANY_VALUE {
   FASTLOCK_MODE_LIGHTWEIGHT = 0,
   FASTLOCK_MODE_LEGACY = 1,
   FASTLOCK_MODE_HEAVY = 2
@@ -148,4 +153,6 @@ FASTLOCK_EXPORT fastlock_status fastlock_find_deadlocks(void (*found)(const fast
 #ifdef __cplusplus
 }
 #endif
+#undef FASTLOCK_ANY_VALUE
+#undef FASTLOCK_NOEXCEPT
 /* NOLINTEND(modernize-*,readability-identifier-naming) */
