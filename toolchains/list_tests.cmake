@@ -3,6 +3,9 @@ cmake_minimum_required(VERSION 3.22)
 
 list(REMOVE_ITEM launcher "")
 list(JOIN suites "|" any_suite)
+if(NOT processors)
+  set(processors 1)
+endif()
 set(text "")
 foreach(mode IN LISTS modes)
   # Every variable is set, so that the caller's own environment changes nothing.
@@ -30,7 +33,7 @@ foreach(mode IN LISTS modes)
     string(JOIN "]] [[" command ${launcher} ${program} ${arguments})
     string(APPEND text "add_test(${name} [[${command}]])\n"
                        "set_tests_properties(${name} PROPERTIES LABELS [[${target};${mode};${CMAKE_MATCH_1}]] "
-                       "TIMEOUT ${timeout} ENVIRONMENT [[${environment}]])\n")
+                       "PROCESSORS ${processors} TIMEOUT ${timeout} ENVIRONMENT [[${environment}]])\n")
   endforeach()
 endforeach()
 file(WRITE ${output} "${text}")

@@ -4,6 +4,12 @@ include(ExternalProject)
 
 set(FASTLOCK_TARGETS "${fastlock_default_targets}" CACHE STRING "The targets to build, from toolchains/targets.txt")
 
+add_custom_target(fastlock_commit
+  COMMAND ${CMAKE_COMMAND} -Dsource=${PROJECT_SOURCE_DIR} -Doutput=${PROJECT_BINARY_DIR}/commit.txt
+          -P ${CMAKE_CURRENT_LIST_DIR}/write_commit.cmake
+  COMMENT "Noting the commit"
+  VERBATIM)
+
 function(fastlock_require_program target program package)
   find_program(path ${program} NO_CACHE)
   if(NOT path)
@@ -19,7 +25,7 @@ function(fastlock_add_sub_build build)
   else()
     set(compiler -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
                  -DFASTLOCK_HOST_GTEST=$<TARGET_FILE:fastlock_gtest>)
-    set(depends DEPENDS fastlock_gtest)
+    set(depends fastlock_gtest)
   endif()
   ExternalProject_Add(binaries-${build}
     SOURCE_DIR ${PROJECT_SOURCE_DIR}
@@ -27,7 +33,7 @@ function(fastlock_add_sub_build build)
     BINARY_DIR ${PROJECT_BINARY_DIR}/targets/${build}
     CMAKE_ARGS ${compiler} -DFASTLOCK_SUB_BUILD=${build} -DFASTLOCK_WERROR=${FASTLOCK_WERROR}
                -DFASTLOCK_GOOGLETEST_DIR=${FASTLOCK_GOOGLETEST_DIR}
-    ${depends}
+    DEPENDS fastlock_commit ${depends}
     BUILD_ALWAYS TRUE
     USES_TERMINAL_BUILD TRUE  # One sub-build at a time, each with every core.
     INSTALL_COMMAND "")
@@ -42,12 +48,14 @@ endfunction()
 function(fastlock_write_manifest)
   foreach(target IN LISTS fastlock_all_targets)
     fastlock_json_array(emulator ${${target}_emulator})
+    execute_process(COMMAND ${${target}_compiler} --version OUTPUT_VARIABLE version ERROR_QUIET)
+    string(REGEX REPLACE "[\n\"\\].*" "" version "${version}")
     string(CONFIGURE [[
     {"name": "@target@", "cpu": "${${target}_cpu}", "sanitizers": "${${target}_sanitizers}",
      "default": $<IF:$<IN_LIST:@target@,@fastlock_default_targets@>,true,false>,
      "configured": $<IF:$<IN_LIST:@target@,@FASTLOCK_TARGETS@>,true,false>,
      "compiler": "${${target}_compiler}", "compiler_package": "${${target}_package}",
-     "emulator": @emulator@, "directory": "targets/${${target}_build}"}]] row)
+     "compiler_version": "@version@", "emulator": @emulator@, "directory": "targets/${${target}_build}"}]] row)
     string(APPEND targets "${separator}${row}")
     set(separator ",\n")
   endforeach()
@@ -56,6 +64,7 @@ function(fastlock_write_manifest)
   file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/matrix.json CONTENT "{
   \"version\": 1,
   \"ctest\": \"${CMAKE_CTEST_COMMAND}\",
+  \"gdb_extension\": \"${PROJECT_SOURCE_DIR}/gdb/fastlock_gdb.py\",
   \"modes\": ${modes},
   \"suites\": ${suites},
   \"targets\": [
@@ -66,6 +75,14 @@ ${targets}
 endfunction()
 
 function(fastlock_add_matrix)
+  set(entries [=[
+macro(include_tests file)
+  include("${file}" OPTIONAL RESULT_VARIABLE found)
+  if(NOT found)
+    set(built FALSE)
+  endif()
+endmacro()
+]=])
   foreach(target IN LISTS FASTLOCK_TARGETS)
     if(NOT target IN_LIST fastlock_all_targets)
       list(JOIN fastlock_all_targets ", " valid)
@@ -84,11 +101,11 @@ function(fastlock_add_matrix)
     add_custom_target(target-${target})
     add_dependencies(target-${target} binaries-${build})
 
-    # A target that was never built has one test, which fails.
+    # A target that is not wholly built has a test that fails.
     string(CONFIGURE [=[
-if(EXISTS [[@PROJECT_BINARY_DIR@/targets/@build@/tests/@target@.cmake]])
-  include([[@PROJECT_BINARY_DIR@/targets/@build@/tests/@target@.cmake]])
-else()
+set(built TRUE)
+include_tests([[@PROJECT_BINARY_DIR@/targets/@build@/tests/@target@.cmake]])
+if(NOT built)
   add_test(@target@.NOT_BUILT @target@.NOT_BUILT)
   set_tests_properties(@target@.NOT_BUILT PROPERTIES LABELS [[@target@;@fastlock_modes@;@fastlock_suites@]])
 endif()

@@ -22,6 +22,7 @@ else()
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "riscv64")
   add_link_options(LINKER:--no-relax)  # Relaxation makes a link eight times slower.
+  add_compile_options(-fasynchronous-unwind-tables)  # For the stacks of a hung test; other CPUs have them anyway.
   link_libraries(atomic)               # GCC 12 calls it for atomics of less than four bytes.
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/testing.cmake)
@@ -43,11 +44,11 @@ foreach(target IN LISTS fastlock_all_targets)
   endif()
 endforeach()
 
-# fastlock_add_matrix_tests(<program> [MODES <mode>...] [NAME <Suite.Case> [ARGS <arg>...]])
+# fastlock_add_matrix_tests(<program> [MODES <mode>...] [PROCESSORS <cores to reserve>] [NAME <Suite.Case> [ARGS <arg>...]])
 # Makes CTest tests <target>.<mode>.<Suite>.<Case>, each with the suite label that its <Suite> begins with.
 # Without NAME it runs `<program> --list` in each mode, which prints a line for each test: its name, then its arguments.
 function(fastlock_add_matrix_tests program)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" NAME "ARGS;MODES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;PROCESSORS" "ARGS;MODES")
   string(JOIN " " line ${arg_NAME} ${arg_ARGS})
   string(JOIN "." stem ${program} ${arg_NAME} ${arg_MODES})
   if(NOT arg_MODES)
@@ -59,12 +60,12 @@ function(fastlock_add_matrix_tests program)
       COMMAND ${CMAKE_COMMAND} -Doutput=${tests} -Dtarget=${target} -Datomics=${${target}_atomics}
               "-Dlauncher=${fastlock_launcher};${${target}_emulator}" -Dprogram=$<TARGET_FILE:${program}> "-Dline=${line}"
               "-Dmodes=${arg_MODES}" "-Dsuites=${fastlock_suites}" -Dtimeout=${FASTLOCK_TEST_TIMEOUT}
-              -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
+              -Dprocessors=${arg_PROCESSORS} -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       DEPENDS ${program} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       COMMENT "Listing the tests of ${stem} for ${target}"
       VERBATIM)
     add_custom_target(tests.${target}.${stem} ALL DEPENDS ${tests})
     string(MAKE_C_IDENTIFIER FILES_OF_${target} property)
-    set_property(TARGET fastlock_test_files APPEND PROPERTY ${property} "include([[${tests}]])")
+    set_property(TARGET fastlock_test_files APPEND PROPERTY ${property} "include_tests([[${tests}]])")
   endforeach()
 endfunction()

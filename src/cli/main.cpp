@@ -35,7 +35,8 @@ ExitStatus dispatch(const Strings& words) {
   }
   for (const auto* subcommand : Subcommand::all()) {
     if (subcommand->name != name) continue;
-    CommandLine line(words[0], *subcommand, {words.begin() + 2, words.end()});
+    const char* wrapper = std::getenv("FASTLOCK_COMMAND");  // Set by docker/run.
+    CommandLine line(wrapper ? wrapper : words[0], *subcommand, {words.begin() + 2, words.end()});
     return subcommand->run(line);
   }
   throw runner::Error("unknown subcommand '" + name + "'. See fastlock --help");

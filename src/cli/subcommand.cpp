@@ -67,6 +67,16 @@ void CommandLine::option(const std::string& name, const std::string& placeholder
 
 void CommandLine::require(const std::string& name) { app_->get_option(name)->required(); }
 
+Strings CommandLine::take_words_after_dashes() {
+  const auto dashes = std::ranges::find(arguments_, "--");
+  if (dashes == arguments_.end()) return {};
+  Strings words(dashes + 1, arguments_.end());
+  arguments_.erase(dashes, arguments_.end());
+  return words;
+}
+
+std::string CommandLine::text() const { return app_->get_name() + " " + runner::shell_words(arguments_); }
+
 void CommandLine::parse() {
   try {
     app_->parse(Strings(arguments_.rbegin(), arguments_.rend()));

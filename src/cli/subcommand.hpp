@@ -53,11 +53,15 @@ class CommandLine {
   void option(const std::string& name, const std::string& placeholder, const std::string& help, std::int64_t& value,
               std::int64_t least, std::int64_t most);
   void require(const std::string& name);
+  // Keeps what follows -- from parse(), and returns it.
+  Strings take_words_after_dashes();
   // Stores the values. Throws runner::Error, or HelpShown after --help.
   void parse();
 
   // How the user calls fastlock.
   const std::string& program() const { return program_; }
+  // The whole command, for a report.
+  std::string text() const;
   // Everything after the subcommand's name, for one that hands its work to another program.
   const Strings& arguments() const { return arguments_; }
 

@@ -1,20 +1,20 @@
 // fastlock test: runs part of the matrix and prints its table.
-#include "cli/subcommand.hpp"
-#include "runner/matrix_run.hpp"
+#include "cli/run_options.hpp"
 
 namespace fastlock::cli {
 namespace {
 
 ExitStatus test(CommandLine& line) {
   runner::Filter filter;
-  line.option("--target", "T", "Only this target; by default, every configured one", filter.targets);
-  line.option("--mode", "M", "Only this locking mode", filter.modes);
-  line.option("--suite", "S", "Only this suite", filter.suites);
+  std::int64_t repeat = 1;
   line.option("TEST", "", "Only the tests with these CTest names", filter.names);
-  line.parse();
+  line.option("--suite", "S", "Only this suite", filter.suites);
+  line.option("--repeat", "N", "Run each test N times, and give the rate of its failures", repeat, 1, 1'000'000);
+  auto options = parse_with_run_options(line, filter);
 
+  options.attempts = static_cast<std::uint64_t>(repeat);
   const auto tree = runner::find_tree();
-  return runner::run_tests(tree, runner::select_tests(tree, filter), {line.program()});
+  return runner::run_tests(tree, runner::select_tests(tree, filter), options);
 }
 
 const Subcommand test_subcommand("test", "Run the test matrix, or part of it, and print the table", test);

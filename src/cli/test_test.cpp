@@ -7,16 +7,16 @@ namespace fastlock::cli {
 namespace {
 
 using runner::contains;
-using Command = SampleTree;
+using Fastlock = SampleTree;
 using TestCommand = SampleTree;
 
-TEST_F(Command, GivesItsVersionAndHelp) {
+TEST_F(Fastlock, GivesItsVersionAndHelp) {
   EXPECT_TRUE(ended(fastlock({"--version"}), 0, {"fastlock 0."}));
   EXPECT_TRUE(ended(fastlock({"--help"}), 0, {"\n test Run"}));
   EXPECT_TRUE(ended(fastlock({"test", "--help"}), 0, {"--target"}));
 }
 
-TEST_F(Command, RefusesBadUsage) {
+TEST_F(Fastlock, RefusesBadUsage) {
   EXPECT_TRUE(ended(fastlock({}), 2, {"Usage"}));
   EXPECT_TRUE(ended(fastlock({"tset"}), 2, {"unknown subcommand 'tset'"}));
   EXPECT_TRUE(ended(fastlock({"test", "--taget", "near"}), 2, {"--taget"}));
@@ -126,7 +126,7 @@ TEST_F(TestCommand, LeavesNoProcessAfterAPass) {
 TEST_F(TestCommand, LeavesNoProcessAfterASignal) {
   add_test("near.light.hash.Hangs", family_that_hangs());
   for (const int signal : {SIGINT, SIGTERM}) {
-    const auto run = signal_once_started({"test", "near.light.hash.Hangs"}, signal);
+    const auto run = signal_once_started(command({"test", "near.light.hash.Hangs"}), signal);
     EXPECT_EQ(run.exit.signal, signal);
     EXPECT_TRUE(contains(run.output, "Unfinished tests: 1\n0 passed, 0 failed")) << run.output;
     EXPECT_EQ(surviving_family_members(), 0);

@@ -8,7 +8,16 @@ list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
 add_library(fastlock_runner STATIC ${sources})
 target_include_directories(fastlock_runner PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fastlock_runner PUBLIC Boost::filesystem Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
+
+# Makes FILE.inc, a string literal with the file's contents.
+foreach(file bundle_run.sh report.css)
+  file(READ ${file} contents)
+  file(CONFIGURE OUTPUT ${file}.inc CONTENT "R\"embedded(@contents@)embedded\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+target_include_directories(fastlock_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 # The runner spends its time waiting for tests, and optimising it would double its build time.
 target_compile_options(fastlock_runner PUBLIC -O0 -g1)
-target_precompile_headers(fastlock_runner PRIVATE
-  <algorithm> <chrono> <filesystem> <fstream> <functional> <iostream> <map> <optional> <set> <sstream> <vector>)
+# Nearly all of the time to compile or lint one of these files goes on its headers, so they are compiled as one.
+set_target_properties(fastlock_runner PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

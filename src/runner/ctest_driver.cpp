@@ -4,14 +4,14 @@
 // tests and applies their properties, while the supervisor sees a hang before anything is killed.
 #include "runner/ctest_driver.hpp"
 
-#include <sched.h>
-
 #include <array>
 #include <cstdio>
 #include <set>
 
 #include "runner/ctest_file.hpp"
 #include "runner/error.hpp"
+#include "runner/judge.hpp"
+#include "runner/plan.hpp"
 #include "runner/reaper.hpp"
 #include "runner/supervisor.hpp"
 
@@ -20,29 +20,14 @@ namespace {
 
 constexpr Seconds supervisor_allowance{300};  // CTest's own limit is only a backstop.
 
-std::pair<Verdict, std::string> judge(const Test& test, const Record& record, std::string_view ctest_status) {
-  switch (record.ending) {
-    case Record::Ending::hung:
-      return {Verdict::hung, "still running after " + with_decimals(test.time_limit.count(), 1) + " s"};
-    case Record::Ending::flooded:
-      return {Verdict::failed, "printed more than " + std::to_string(output_limit_mib) + " MiB"};
-    case Record::Ending::not_started:
-      return {Verdict::not_run, "could not be started"};
-    case Record::Ending::exited:
-      break;
-  }
-  if (ctest_status == "Skipped") return {Verdict::not_run, "skipped itself"};
-  if (ctest_status == "Passed") {
-    if (contains(record.output, "[  PASSED  ] 0 tests")) return {Verdict::not_run, "GoogleTest ran no case"};
-    return {Verdict::passed, ""};
-  }
-  if (record.exit.succeeded()) return {Verdict::failed, "exit status 0, but its CTest properties make it fail"};
-  return {Verdict::failed, record.exit.describe()};
+CTestStatus status_named(std::string_view word) {
+  if (word == "Passed") return CTestStatus::passed;
+  return word == "Skipped" ? CTestStatus::skipped : CTestStatus::failed;
 }
 
 class Driver {
  public:
-  Driver(std::span<const Test* const> tests, const Observer& observer) : tests_(tests), observer_(observer) {}
+  Driver(const std::vector<Job>& jobs, const Observer& observer) : jobs_(jobs), observer_(observer) {}
 
   void run(const Tree& tree) {
     write_scratch_tree();
@@ -64,15 +49,16 @@ class Driver {
 
   void write_scratch_tree() {
     std::string entries;
-    for (std::size_t index = 0; index < tests_.size(); ++index) {
-      auto test = *tests_[index];
+    for (std::size_t index = 0; index < jobs_.size(); ++index) {
+      auto test = jobs_[index].test;
       if (test.stands_for_target()) {
         observer_.on_end(index, {Verdict::not_run, "the target is not built: run ci/matrix --target " + test.target});
       } else if (test.command.arguments.empty()) {
         observer_.on_end(index, {Verdict::not_run, "its program is missing"});
       } else {
         test.name = std::to_string(index);
-        test.command.arguments = supervisor_command({test.command.arguments, test.time_limit, record_file(index)});
+        test.command.arguments =
+            supervisor_command({test.command.arguments, test.time_limit, record_file(index), jobs_[index].evidence});
         test.time_limit += supervisor_allowance;
         entries += ctest_entry(test);
         unfinished_.insert(index);
@@ -102,11 +88,10 @@ class Driver {
   Attempt conclude(std::size_t index, std::string_view ctest_status, const std::string& line) const {
     auto record = take_record(record_file(index));
     if (!record) return {Verdict::not_run, "CTest did not run it to its end", line.substr(line.find(ctest_status))};
-    auto [verdict, reason] = judge(*tests_[index], *record, ctest_status);
-    return {verdict, std::move(reason), std::move(record->output), record->seconds};
+    return judge(jobs_[index].test, std::move(*record), status_named(ctest_status));
   }
 
-  std::span<const Test* const> tests_;
+  const std::vector<Job>& jobs_;
   const Observer& observer_;
   ScratchDirectory scratch_;
   std::set<std::size_t> unfinished_;
@@ -116,13 +101,8 @@ class Driver {
 
 }  // namespace
 
-void drive_ctest(const Tree& tree, std::span<const Test* const> tests, const Observer& observer) {
-  Driver(tests, observer).run(tree);
-}
-
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+void drive_ctest(const Tree& tree, const std::vector<Job>& jobs, const Observer& observer) {
+  Driver(jobs, observer).run(tree);
 }
 
 }  // namespace fastlock::runner

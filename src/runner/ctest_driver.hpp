@@ -2,12 +2,18 @@
 #pragma once
 
 #include <functional>
-#include <span>
+#include <vector>
 
+#include "runner/hang.hpp"
 #include "runner/results.hpp"
 #include "runner/tree.hpp"
 
 namespace fastlock::runner {
+
+struct Job {
+  Test test;
+  HangRequest evidence;
+};
 
 struct Observer {
   // Called exactly once for each test, with its position in the list.
@@ -17,8 +23,6 @@ struct Observer {
 };
 
 // A test may be in the list more than once. If a signal stops the run, kills the tests and throws Stopped.
-void drive_ctest(const Tree& tree, std::span<const Test* const> tests, const Observer& observer);
-
-int usable_cores();
+void drive_ctest(const Tree& tree, const std::vector<Job>& jobs, const Observer& observer);
 
 }  // namespace fastlock::runner

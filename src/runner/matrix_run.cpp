@@ -4,38 +4,129 @@
 #include <iostream>
 
 #include "runner/ctest_driver.hpp"
+#include "runner/evidence.hpp"
+#include "runner/plan.hpp"
 #include "runner/progress.hpp"
+#include "runner/reaper.hpp"
+#include "runner/repeat_command.hpp"
+#include "runner/results_directory.hpp"
 #include "runner/terminal_report.hpp"
 
 namespace fastlock::runner {
+namespace {
 
-ExitStatus run_tests(const Tree& tree, const Selection& selection, const RunOptions& options) {
-  require_tools(tree, selection.targets);
-  Results results{selection.targets, selection.modes, selection.suites, selection.left_out, {}};
-  std::vector<const Test*> tests;
-  for (const auto& test : selection.tests) {
-    tests.push_back(&test);
-    const bool emulated = !tree.target(test.target).emulator.empty();
-    results.tests.push_back({test, {}, emulated, shell_words({options.program, "test", test.name})});
+class MatrixRun {
+ public:
+  MatrixRun(const Tree& tree, Selection selection, const RunOptions& options)
+      : tree_(tree),
+        options_(options),
+        results_(plan_run(tree, selection, options.shard, options.command)),
+        tests_(std::move(selection.tests)) {
+    results_.runs[0].seed = options.seed;
+    for (std::size_t index = 0; index < tests_.size(); ++index) note_repeat_command(index, tests_[index]);
+    if (!options.out.empty()) evidence_.emplace(fs::absolute(options.out), results_.runs[0].id);
+    save();  // An unusable --out is an error now, and not after the run.
   }
-  try {
-    Progress progress(tests.size());
-    const auto on_end = [&](std::size_t index, Attempt attempt) {
-      auto& result = results.tests[index];
-      static_cast<Attempt&>(result) = std::move(attempt);
-      if (result.is_failure()) {
-        progress.clear();
-        std::cerr << headline(result) + "\n";
+
+  // Attempt N is one of test N % size, so that a stopped --repeat has tried every test about equally often.
+  void run() {
+    const std::size_t total = tests_.size() * options_.attempts;
+    Progress progress(total);
+    for (std::size_t first = 0; first < total; first += options_.batch_size) {
+      std::vector<Job> jobs;
+      for (auto attempt = first; attempt < std::min(total, first + options_.batch_size); ++attempt) {
+        jobs.push_back(make_job(attempt % tests_.size(), total - first));
       }
-      progress.count(result.is_failure());
-    };
-    drive_ctest(tree, tests, {on_end, [&] { progress.tick(); }});
+      const auto on_end = [&](std::size_t position, Attempt attempt) {
+        record((first + position) % tests_.size(), std::move(attempt), progress);
+      };
+      const auto on_tick = [&] {
+        progress.tick();
+        save_if_due();
+      };
+      drive_ctest(tree_, jobs, {on_end, on_tick});
+      on_tick();
+    }
+  }
+
+  ExitStatus finish() {
+    std::cout << '\n' << terminal_report(results_, options_.out) << std::flush;
+    save();
+    return exit_status(results_);
+  }
+
+ private:
+  void note_repeat_command(std::size_t index, const Test& test) {
+    results_.tests[index].repeat = repeat_command(options_.program, test, options_.attempts);
+  }
+
+  Job make_job(std::size_t index, std::size_t remaining) {
+    Job job{tests_[index], {}};
+    options_.prepare(job.test, remaining);
+    note_repeat_command(index, job.test);
+    if (evidence_) job.evidence = evidence_->request_for(job.test, tree_);
+    return job;
+  }
+
+  void record(std::size_t index, Attempt attempt, Progress& progress) {
+    auto& result = results_.tests[index];
+    const bool failed = attempt.verdict != Verdict::passed;
+    if (options_.print_every_output) {
+      progress.clear();
+      std::cout << result.target << ' ' << result.mode << ' ' << attempt.output << '\n' << std::flush;
+    }
+    result.add(std::move(attempt), options_.attempts);
+    if (result.histogram) results_.runs[0].seed = result.histogram->seed;
+    if (failed && evidence_) result.evidence = evidence_->complete(tests_[index], tree_);
+    if (failed && result.failures == 1) {
+      progress.clear();
+      std::cerr << headline(result) + "\n";
+      unsaved_failure_ = true;
+    }
+    unsaved_ = true;
+    progress.count(failed);
+  }
+
+  // Saving takes a small share of the run's time, and a larger one while there is a new failure to keep.
+  void save_if_due() {
+    if (unsaved_ && Clock::now() - last_save_ > time_to_save_ * (unsaved_failure_ ? 4 : 30)) save();
+  }
+
+  void save() {
+    if (options_.out.empty()) return;
+    const auto before = Clock::now();
+    results_.runs[0].seconds = Seconds(before - start_).count();
+    write_results(options_.out, results_);
+    last_save_ = Clock::now();
+    time_to_save_ = last_save_ - before;
+    unsaved_ = unsaved_failure_ = false;
+  }
+
+  const Tree& tree_;
+  const RunOptions& options_;
+  Results results_;
+  std::vector<Test> tests_;
+  std::optional<EvidenceStore> evidence_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_save_;
+  Clock::duration time_to_save_{};
+  bool unsaved_ = false;
+  bool unsaved_failure_ = false;
+};
+
+}  // namespace
+
+ExitStatus run_tests(const Tree& tree, Selection selection, const RunOptions& options) {
+  require_tools(tree, selection.targets);
+  const Reaper reaper;  // Holds signals back between batches, and until the results are saved.
+  MatrixRun run(tree, std::move(selection), options);
+  try {
+    run.run();
   } catch (const Stopped&) {
-    std::cout << '\n' << terminal_report(results);
+    run.finish();
     throw;
   }
-  std::cout << '\n' << terminal_report(results);
-  return exit_status(results);
+  return run.finish();
 }
 
 }  // namespace fastlock::runner

@@ -48,11 +48,30 @@ bool enter_surroundings(const Command& command) {
   return command.directory.empty() || chdir(command.directory.c_str()) == 0;
 }
 
-void tie_to_parent(int parent, int output) {
+// Runs `prepare` in the child, which dies with this process.
+int spawn(const Command& command, const std::function<void()>& prepare) {
+  const auto program = locate(command);
+  const auto set_up = [&, parent = getpid()](auto& executor) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(127);
+    prctl(PR_SET_PTRACER, parent);  // Under Yama, this lets a debugger that the parent starts attach.
+    prepare();
+    if (!enter_surroundings(command)) {
+      executor.set_error(std::error_code(errno, std::generic_category()), "chdir");
+      _exit(127);
+    }
+    executor.env = environ;
+  };
+  std::error_code error;
+  bp::child child(bp::exe = program, bp::args = Strings(command.arguments.begin() + 1, command.arguments.end()),
+                  bp::extend::on_exec_setup = set_up, error);
+  child.detach();
+  if (error) throw Error("cannot run " + program + ": " + error.message());
+  return child.id();
+}
+
+void leave_terminal_for(int output) {
   setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(127);
-  prctl(PR_SET_PTRACER, parent);  // Under Yama, this lets a debugger that the parent starts attach.
   if (const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC); nothing >= 0) dup2(nothing, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
@@ -67,27 +86,15 @@ std::string Exit::describe() const {
 }
 
 Process::Process(const Command& command, Sink output) : output_(std::move(output)) {
-  const auto program = locate(command);
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
-  const auto set_up = [&, parent = getpid()](auto& executor) {
-    tie_to_parent(parent, ends[1]);
-    if (!enter_surroundings(command)) {
-      executor.set_error(std::error_code(errno, std::generic_category()), "chdir");
-      _exit(127);
-    }
-    executor.env = environ;
-  };
-  std::error_code error;
-  bp::child child(bp::exe = program, bp::args = Strings(command.arguments.begin() + 1, command.arguments.end()),
-                  bp::extend::on_exec_setup = set_up, error);
-  child.detach();
-  close(ends[1]);
-  if (error) {
-    close(ends[0]);
-    throw Error("cannot run " + program + ": " + error.message());
+  try {
+    pid_ = spawn(command, [&] { leave_terminal_for(ends[1]); });
+  } catch (...) {
+    for (const int end : ends) close(end);
+    throw;
   }
-  pid_ = child.id();
+  close(ends[1]);
   pipe_ = ends[0];
   fcntl(pipe_, F_SETFL, O_NONBLOCK);
 }
@@ -137,6 +144,10 @@ Captured capture(const Command& command, Seconds limit) {
   const auto exit = process.wait_for(limit);
   if (!exit) throw Error(command.arguments[0] + " did not end within " + with_decimals(limit.count(), 0) + " s");
   return {*exit, output};
+}
+
+void start_companion(const Command& command) {
+  spawn(command, [] {});
 }
 
 void become(const Command& command) {

@@ -61,6 +61,9 @@ struct Captured {
 // Runs the command to its end. Throws Error if that takes longer than the limit.
 Captured capture(const Command& command, Seconds limit = Seconds(120));
 
+// Starts a child that shares this process's terminal, and so its Ctrl-C, and that dies with it, even after become().
+void start_companion(const Command& command);
+
 // Replaces this process with the command.
 [[noreturn]] void become(const Command& command);
 

@@ -91,6 +91,7 @@ void ChildWatch::sleep(int descriptor, std::chrono::duration<double> limit) cons
 }
 
 void restore_signals() {
+  for (const int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_DFL);  // A shell ignores these in background jobs.
   sigset_t none;
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);

@@ -36,7 +36,7 @@ class ChildWatch {
   int signals_ = -1;
 };
 
-// Unblocks every signal, as a new program expects.
+// Lets signals through again, as a new program expects.
 void restore_signals();
 
 }  // namespace fastlock::runner

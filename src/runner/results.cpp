@@ -1,16 +1,14 @@
-// What a run found.
+// What one run, or several merged runs, found.
 #include "runner/results.hpp"
-
-#include <array>
 
 namespace fastlock::runner {
 namespace {
 
 Row count_row(const Results& results, Row row) {
   for (const auto& test : results.tests) {
-    if (test.emulated != row.emulated || test.target != row.target) continue;
+    if (test.target != row.target) continue;
     for (std::size_t column = 0; column < row.cells.size(); ++column) {
-      if (test.is_in(row.mode, results.suites[column])) row.cells[column].add(test);
+      if (row.holds(test, results.suites[column])) row.cells[column].add(test);
     }
   }
   return row;
@@ -18,14 +16,26 @@ Row count_row(const Results& results, Row row) {
 
 }  // namespace
 
-std::string name_of(Verdict verdict) {
-  constexpr std::array names{"unfinished", "passed", "failed", "hung", "not run"};
-  return names.at(static_cast<std::size_t>(verdict));
+void TestResult::add(Attempt attempt, std::uint64_t planned_attempts) {
+  ++attempts;
+  seconds += attempt.seconds;
+  const bool failed = attempt.verdict != Verdict::passed;
+  if (failed) ++failures;
+  // The first failure stands, except that a real one replaces an inconclusive attempt.
+  const bool outranks = verdict == Verdict::inconclusive && failed && attempt.verdict != Verdict::inconclusive;
+  if (is_failure() && !outranks) return;
+  if (suite == stress_suite) histogram = find_histogram(attempt.output);
+  if (failed || attempts >= planned_attempts) verdict = attempt.verdict;
+  if (failed) {
+    reason = std::move(attempt.reason);
+    output = std::move(attempt.output);
+  }
 }
 
 void Tally::add(const TestResult& test) {
   if (test.is_failure()) {
     ++failed;
+    if (test.verdict == Verdict::inconclusive) ++inconclusive;
   } else {
     ++(test.verdict == Verdict::passed ? passed : unfinished);
   }
@@ -39,7 +49,8 @@ Tally tally(const Results& results) {
 
 ExitStatus exit_status(const Results& results) {
   const auto all = tally(results);
-  return all.passed > 0 && all.passed == all.total() ? ExitStatus::passed : ExitStatus::failed;
+  if (all.total() == 0 || all.passed + all.inconclusive < all.total()) return ExitStatus::failed;
+  return all.inconclusive > 0 ? ExitStatus::inconclusive : ExitStatus::passed;
 }
 
 std::vector<Row> matrix_rows(const Results& results) {

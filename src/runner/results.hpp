@@ -1,20 +1,25 @@
-// What a run found.
+// What one run, or several merged runs, found. docs/results.md describes each field.
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "runner/error.hpp"
+#include "runner/histogram.hpp"
 #include "runner/tree.hpp"
 
 namespace fastlock::runner {
 
 // Only `passed` is a pass. A test is `unfinished` until it has ended, and stays so if the run is stopped.
-enum class Verdict { unfinished, passed, failed, hung, not_run };
+enum class Verdict { unfinished, passed, failed, hung, not_run, inconclusive };
+constexpr std::array verdict_names{"unfinished", "passed", "failed", "hung", "not run", "inconclusive"};
 
-std::string name_of(Verdict verdict);
+inline std::string name_of(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
 
-// One run of one test.
+// One execution of one test.
 struct Attempt {
   Verdict verdict = Verdict::unfinished;
   std::string reason{};
@@ -22,24 +27,66 @@ struct Attempt {
   double seconds = 0;
 };
 
+// The reason and the output are those of the first failed attempt. The seconds are those of all attempts.
 struct TestResult : TestId, Attempt {
+  std::size_t run = 0;  // A position in Results::runs.
   bool emulated = false;
+  std::uint64_t attempts = 0;
+  std::uint64_t failures = 0;
   std::string repeat{};  // The command that runs this test alone.
+  Strings evidence{};    // Files, relative to the directory of the results.
+  std::optional<Histogram> histogram{};
 
+  void add(Attempt attempt, std::uint64_t planned_attempts);
   bool is_failure() const { return verdict != Verdict::passed && verdict != Verdict::unfinished; }
 };
 
+struct Machine {
+  std::string cpu;
+  std::string model;
+  std::string kernel;
+  int cores = 0;
+};
+
+struct Toolchain {
+  std::string target;
+  std::string compiler;
+  std::string emulator;  // Its version; empty if the target ran natively.
+};
+
+struct Shard {
+  std::size_t index = 1;  // From 1.
+  std::size_t count = 1;
+};
+
+// One call of the command.
+struct Run {
+  std::string id;
+  std::string command;
+  std::string selection;  // A digest of what was selected, the same in all shards of one run.
+  Shard shard;
+  std::size_t test_count = 0;
+  std::string started;
+  double seconds = 0;
+  std::optional<std::uint64_t> seed;
+  Machine machine;
+  std::vector<Toolchain> toolchains;
+};
+
 struct Results {
+  std::string commit;
   Strings targets;  // These three give the matrix its rows and columns.
   Strings modes;
   Strings suites;
-  Strings left_out;  // Default targets that the build lacks.
+  Strings left_out;  // Default targets that the build lacks, and tests that a bundle cannot carry.
+  std::vector<Run> runs;
   std::vector<TestResult> tests;
 };
 
 struct Tally {
   int passed = 0;
   int failed = 0;
+  int inconclusive = 0;  // These are among the failed.
   int unfinished = 0;
 
   void add(const TestResult& test);
@@ -55,8 +102,14 @@ struct Row {
   std::string mode;
   bool emulated = false;
   std::vector<Tally> cells;  // One for each of Results::suites.
+
+  bool holds(const TestResult& test, const std::string& suite) const {
+    return test.emulated == emulated && test.target == target && test.is_in(mode, suite);
+  }
 };
 
 std::vector<Row> matrix_rows(const Results& results);
+
+inline const char* way_of_running(bool emulated) { return emulated ? "QEMU" : "native"; }
 
 }  // namespace fastlock::runner

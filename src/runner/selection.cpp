@@ -94,7 +94,7 @@ void require_tools(const Tree& tree, const Strings& targets) {
       throw Error(concat("target ", name, " needs ", program, ", which is missing (Debian package ", package, ")"));
     };
     const auto& target = tree.target(name);
-    require(target.compiler, target.compiler_package);
+    if (!tree.installed) require(target.compiler, target.compiler_package);
     if (!target.emulator.empty()) require(target.emulator[0], "qemu-user");
   }
 }

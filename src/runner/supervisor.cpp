@@ -12,14 +12,6 @@
 namespace fastlock::runner {
 namespace {
 
-std::string without_middle(const std::string& output) {
-  constexpr std::size_t head = 16 << 10;
-  constexpr std::size_t tail = 48 << 10;
-  if (output.size() <= head + tail) return output;
-  return output.substr(0, head) + "\n[" + std::to_string(output.size() - head - tail) + " bytes left out]\n" +
-         output.substr(output.size() - tail);
-}
-
 void write_record(const fs::path& file, const Record& record) {
   std::ostringstream text;
   text << static_cast<int>(record.ending) << ' ' << record.exit.status << ' ' << record.exit.signal << ' '
@@ -39,20 +31,45 @@ void watch(const Supervision& supervision, Record& record) {
   const auto exit = test.wait_for(supervision.time_limit);
   record.seconds = Seconds(Clock::now() - start).count();
   record.ending = exit ? Record::Ending::exited : Record::Ending::hung;
-  if (exit) record.exit = *exit;
+  if (exit) {
+    record.exit = *exit;
+    return;
+  }
+  try {
+    examine_hang(test, record.output, supervision.evidence);
+  } catch (const std::exception& error) {
+    record.output += concat("\nfastlock could not save the evidence: ", error.what(), '\n');
+  }
 }
 
 }  // namespace
 
+std::string without_middle(const std::string& output) {
+  constexpr std::size_t head = 16 << 10;
+  constexpr std::size_t tail = 48 << 10;
+  if (output.size() <= head + tail) return output;
+  return output.substr(0, head) + "\n[" + std::to_string(output.size() - head - tail) + " bytes left out]\n" +
+         output.substr(output.size() - tail);
+}
+
 Strings supervisor_command(const Supervision& supervision) {
-  Strings command{this_program(), "supervise", with_decimals(supervision.time_limit.count(), 3), supervision.record};
+  const auto& [directory, program, emulated, core] = supervision.evidence;
+  Strings command{this_program(),
+                  "supervise",
+                  with_decimals(supervision.time_limit.count(), 3),
+                  supervision.record,
+                  directory,
+                  program,
+                  concat(emulated),
+                  concat(static_cast<int>(core))};
   command.insert(command.end(), supervision.arguments.begin(), supervision.arguments.end());
   return command;
 }
 
 Supervision read_supervision(const Strings& words) {
-  if (words.size() < 3) throw Error("supervise is for the runner's own use");
-  return {{words.begin() + 2, words.end()}, Seconds(std::stod(words[0])), words[1]};
+  if (words.size() < 7) throw Error("supervise is for the runner's own use");
+  const HangRequest evidence{words[2], words[3], words[4] == "1", static_cast<CoreSource>(std::stoi(words[5]))};
+  return {{words.begin() + 6, words.end()}, Seconds(std::stod(words[0])), words[1], evidence};
 }
 
 Exit supervise(const Supervision& supervision) {

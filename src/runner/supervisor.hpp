@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runner/files.hpp"
+#include "runner/hang.hpp"
 #include "runner/process.hpp"
 
 namespace fastlock::runner {
@@ -13,6 +14,7 @@ struct Supervision {
   Strings arguments;
   Seconds time_limit{};
   fs::path record;  // Where the Record goes.
+  HangRequest evidence;
 };
 
 // How a supervised test ended.
@@ -22,10 +24,13 @@ struct Record {
   Ending ending = Ending::exited;
   Exit exit;
   double seconds = 0;
-  std::string output;  // Its first 16 KiB and its last 48 KiB.
+  std::string output;
 };
 
 constexpr int output_limit_mib = 16;  // A test that prints more has flooded.
+
+// The first 16 KiB and the last 48 KiB, which is what a report keeps.
+std::string without_middle(const std::string& output);
 
 // The command that calls supervise() in a new process, and the reverse, given the words after the subcommand's name.
 Strings supervisor_command(const Supervision& supervision);

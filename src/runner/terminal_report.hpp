@@ -13,6 +13,13 @@ std::string headline(const TestResult& test);
 // Such as "24 ok" or "3/24 FAILED".
 std::string cell_text(const Tally& cell);
 
-std::string terminal_report(const Results& results);
+// What the table cannot show: what was left out, repeated or never finished.
+Strings remarks(const Results& results);
+
+// "N passed, N failed".
+std::string closing_line(const Tally& all);
+
+// `out` is the directory that holds the saved results, if any.
+std::string terminal_report(const Results& results, const fs::path& out);
 
 }  // namespace fastlock::runner

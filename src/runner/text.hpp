@@ -27,6 +27,7 @@ std::string concat(const Parts&... parts) {
 std::string join(const Strings& items, std::string_view separator = ", ");
 // The lines of the text, without their line ends.
 Strings split_lines(std::string_view text);
+inline std::string first_line(const std::string& text) { return text.substr(0, text.find_first_of("\r\n")); }
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 std::string with_decimals(double value, int decimals);
 // A command line that a POSIX shell splits into exactly these words.

@@ -12,23 +12,6 @@ namespace {
 
 using nlohmann::json;
 
-Tree read_tree(const fs::path& root) {
-  const auto file = root / "matrix.json";
-  try {
-    const auto manifest = json::parse(read_file(file));
-    if (manifest.at("version") != 1) throw Error(file.string() + " is from another version of fastlock");
-    Tree tree{root, manifest.at("ctest"), manifest.at("modes"), manifest.at("suites"), {}};
-    for (const auto& row : manifest.at("targets")) {
-      tree.targets.push_back({row.at("name"), row.at("cpu"), row.at("sanitizers"), row.at("default"),
-                              row.at("configured"), row.at("compiler"), row.at("compiler_package"),
-                              row.at("emulator")});
-    }
-    return tree;
-  } catch (const json::exception& error) {
-    throw Error(file.string() + " is damaged; run CMake again. " + error.what());
-  }
-}
-
 Strings as_strings(const json& value) {
   Strings strings;
   for (const auto& item : value) strings.push_back(item.is_string() ? item.get<std::string>() : item.dump());
@@ -99,7 +82,38 @@ const Target& Tree::target(const std::string& name) const {
   throw Error("unknown target '" + name + "'. The targets are: " + join(names));
 }
 
-Tree find_tree() { return read_tree(this_program().parent_path().parent_path()); }
+Tree read_tree(const fs::path& root) {
+  const auto file = root / "matrix.json";
+  try {
+    const auto manifest = json::parse(read_file(file));
+    if (manifest.at("version") != 1) throw Error(file.string() + " is from another version of fastlock");
+    Tree tree{root, manifest.at("ctest"), manifest.at("modes"), manifest.at("suites"), {}, {}};
+    if (manifest.contains("gdb_extension")) tree.gdb_extension = root / manifest["gdb_extension"].get<std::string>();
+    tree.installed = manifest.value("installed", false);
+    for (const auto& row : manifest.at("targets")) {
+      tree.targets.push_back({row.at("name"), row.at("cpu"), row.at("sanitizers"), row.at("default"),
+                              row.at("configured"), row.at("compiler"), row.at("compiler_package"), row.at("emulator"),
+                              row.value("compiler_version", "")});
+    }
+    return tree;
+  } catch (const json::exception& error) {
+    throw Error(file.string() + " is damaged; run CMake again. " + error.what());
+  }
+}
+
+Tree find_tree() {
+  const auto prefix = this_program().parent_path().parent_path();
+  const bool is_installed = !fs::exists(prefix / "matrix.json") && fs::exists(prefix / installed_tree_path);
+  return read_tree(is_installed ? prefix / installed_tree_path : prefix);
+}
+
+std::string installed_manifest(const Tree& tree) {
+  auto manifest = json::parse(read_file(tree.root / "matrix.json"));
+  manifest["installed"] = true;
+  manifest["ctest"] = "ctest";
+  if (!tree.gdb_extension.empty()) manifest["gdb_extension"] = tree.gdb_extension.filename().string();
+  return manifest.dump(2) + "\n";
+}
 
 std::vector<Test> list_tests(const Tree& tree) {
   std::vector<Test> tests;
@@ -114,6 +128,18 @@ std::vector<Test> list_tests(const Tree& tree) {
     tests.push_back(std::move(test));
   }
   return tests;
+}
+
+Test find_test(const Tree& tree, const std::string& name) {
+  for (const auto& entry : ask_ctest(tree)) {
+    if (entry.at("name") != name) continue;
+    auto test = read_test(entry);
+    if (const auto labels = take_property(test, "LABELS"); !contains(labels, "host"))
+      place_in_matrix(test, labels, tree);
+    return test;
+  }
+  throw Error(
+      concat("no test has the name '", name, "'. ctest --test-dir ", shell_words({tree.root}), " -N lists them"));
 }
 
 }  // namespace fastlock::runner

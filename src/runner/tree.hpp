@@ -20,6 +20,7 @@ struct Target {
   std::string compiler;
   std::string compiler_package;
   Strings emulator;  // Empty if the target runs natively.
+  std::string compiler_version;
 };
 
 struct Tree {
@@ -28,6 +29,8 @@ struct Tree {
   Strings modes;
   Strings suites;
   std::vector<Target> targets;
+  fs::path gdb_extension;
+  bool installed = false;  // An installed tree needs no compiler.
 
   // Throws Error if there is no such target.
   const Target& target(const std::string& name) const;
@@ -44,6 +47,7 @@ struct TestId {
     return stands_for_target() || (mode == a_mode && suite == a_suite);
   }
   bool stands_for_target() const { return mode.empty(); }
+  std::string case_name() const { return name.substr(name.rfind('.') + 1); }
 };
 
 struct Test : TestId {
@@ -52,10 +56,19 @@ struct Test : TestId {
   std::map<std::string, Strings> properties;  // The other CTest properties.
 };
 
+constexpr std::string_view installed_tree_path = "libexec/fastlock";  // Under the prefix.
+
+Tree read_tree(const fs::path& root);
 // The tree that this program belongs to.
 Tree find_tree();
 
+// The text of matrix.json for an installed copy of the tree.
+std::string installed_manifest(const Tree& tree);
+
 // Every test of the matrix, in CTest's order. Throws Error if one does not belong to exactly one cell.
 std::vector<Test> list_tests(const Tree& tree);
+
+// Any test that CTest knows. A host test has no target. Throws Error if there is none with this name.
+Test find_test(const Tree& tree, const std::string& name);
 
 }  // namespace fastlock::runner

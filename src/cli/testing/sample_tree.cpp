@@ -20,17 +20,31 @@ SampleTree::SampleTree() {
       {"name": "near", "cpu": "here", "sanitizers": "", "default": true, "configured": true,
        "compiler": "sh", "compiler_package": "dash", "emulator": []},
       {"name": "near-far", "cpu": "there", "sanitizers": "", "default": true, "configured": true,
-       "compiler": "tools/sample-g++", "compiler_package": "g++-sample", "emulator": ["tools/qemu-sample"]},
+       "compiler": "tools/sample-g++", "compiler_package": "g++-sample", "compiler_version": "sample compiler 1.0",
+       "emulator": ["tools/qemu-sample"]},
       {"name": "absent", "cpu": "there", "sanitizers": "", "default": true, "configured": false,
        "compiler": "absent-g++", "compiler_package": "g++-absent", "emulator": ["qemu-absent"]}]})");
+  write_file(root_ / "commit.txt", "c0ffee\n");
   add_to_ctest_file("add_test(host.Own.Fails false)\nset_tests_properties(host.Own.Fails PROPERTIES LABELS host)");
 }
 
-void SampleTree::add_test(const std::string& name, const std::string& script, const std::string& properties) {
+void SampleTree::add_command(const std::string& name, const Strings& words, const std::string& properties) {
   auto labels = split_lines(replace_all(name, ".", "\n"));
   labels.resize(3);
-  add_to_ctest_file("add_test(" + cmake_quoted(name) + " sh -c " + cmake_quoted(script) + ")\nset_tests_properties(" +
-                    cmake_quoted(name) + " PROPERTIES LABELS \"" + join(labels, ";") + "\" " + properties + ")");
+  Strings quoted;
+  for (const auto& word : words) quoted.push_back(cmake_quoted(word));
+  add_to_ctest_file(concat("add_test(", cmake_quoted(name), ' ', join(quoted, " "), ")\nset_tests_properties(",
+                           cmake_quoted(name), " PROPERTIES LABELS \"", join(labels, ";"), "\" ", properties, ')'));
+}
+
+void SampleTree::add_test(const std::string& name, const std::string& script, const std::string& properties) {
+  add_command(name, {"sh", "-c", script}, properties);
+}
+
+void SampleTree::add_program_test(const std::string& name, const fs::path& program, const std::string& properties) {
+  Strings words{root_ / program};
+  if (name.starts_with("near-far.")) words.insert(words.begin(), "env");
+  add_command(name, words, properties);
 }
 
 void SampleTree::fill_matrix() {
@@ -68,9 +82,9 @@ std::string SampleTree::family_that_hangs() {
          "read -r line < ready; echo started; touch started; wait";
 }
 
-Captured SampleTree::signal_once_started(Strings arguments, int signal) const {
+Captured SampleTree::signal_once_started(const Command& to_run, int signal) const {
   std::string output;
-  Process process(command(std::move(arguments)), [&](std::string_view text) { output += text; });
+  Process process(to_run, [&](std::string_view text) { output += text; });
   while (!fs::exists(root_ / "started")) {
     if (const auto exit = process.wait_for(Seconds(0.01))) return {*exit, output};
   }
@@ -97,6 +111,8 @@ int SampleTree::surviving_family_members() const {
   }
   return ::testing::AssertionSuccess();
 }
+
+fs::path build_directory() { return fs::path(FASTLOCK_PROGRAM).parent_path().parent_path(); }
 
 std::string line_after(const std::string& prefix, const std::string& text) {
   for (const auto& line : split_lines(text)) {

@@ -25,10 +25,13 @@ class SampleTree : public ::testing::Test {
   void add_test(const std::string& name, const std::string& script, const std::string& properties = "");
   // Adds a test that passes, named Passes, to every cell.
   void fill_matrix();
+  // Adds a test that runs this program of the tree, under the emulator if its target has one.
+  void add_program_test(const std::string& name, const fs::path& program, const std::string& properties = "");
   void add_to_ctest_file(const std::string& commands);
   void write_script(const fs::path& file, const std::string& script) const;
   void edit(const fs::path& file, const std::string& from, const std::string& to) const;
 
+  std::string read(const fs::path& file) const { return runner::read_file(root_ / file); }
   const fs::path& root() const { return root_; }
   runner::Command command(Strings arguments) const;
   Captured fastlock(Strings arguments) const { return runner::capture(command(std::move(arguments))); }
@@ -37,10 +40,12 @@ class SampleTree : public ::testing::Test {
   // A script that starts a child, and a grandchild in a session of its own, prints "started", and never ends.
   static std::string family_that_hangs();
   // Runs the command until that script has started, then sends it the signal.
-  Captured signal_once_started(Strings arguments, int signal) const;
+  Captured signal_once_started(const runner::Command& to_run, int signal) const;
   int surviving_family_members() const;
 
  private:
+  void add_command(const std::string& name, const Strings& words, const std::string& properties);
+
   runner::ScratchDirectory scratch_;
   fs::path root_ = scratch_.path() / "the user's $tree";
   std::string ctest_file_;
@@ -48,6 +53,9 @@ class SampleTree : public ::testing::Test {
 
 // Whether the command exited with this status and printed each of the parts. Runs of blanks count as one.
 ::testing::AssertionResult ended(const Captured& run, int status, const Strings& parts = {});
+
+// The real build tree.
+fs::path build_directory();
 
 // The rest of the first line that starts with the prefix.
 std::string line_after(const std::string& prefix, const std::string& text);

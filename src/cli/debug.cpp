@@ -1,0 +1,21 @@
+// fastlock debug: opens gdb on a test of any target.
+#include "cli/subcommand.hpp"
+#include "runner/debugger.hpp"
+
+namespace fastlock::cli {
+namespace {
+
+ExitStatus debug(CommandLine& line) {
+  std::string name;
+  line.option("TEST", "", "The test's CTest name. Any words after -- go to gdb", name);
+  line.require("TEST");
+  const auto gdb_arguments = line.take_words_after_dashes();
+  line.parse();
+  const auto tree = runner::find_tree();
+  runner::debug_test(tree, runner::find_test(tree, name), gdb_arguments);
+}
+
+const Subcommand debug_subcommand("debug", "Open gdb on a test of any target", debug);
+
+}  // namespace
+}  // namespace fastlock::cli

@@ -1,0 +1,22 @@
+// fastlock install-matrix: the private step of `cmake --install` that copies the tests.
+#include "cli/subcommand.hpp"
+#include "runner/installed_tree.hpp"
+
+namespace fastlock::cli {
+namespace {
+
+ExitStatus install_matrix(CommandLine& line) {
+  std::string prefix;
+  line.option("PREFIX", "", "The installation prefix", prefix);
+  line.require("PREFIX");
+  line.parse();
+  const auto tree = runner::find_tree();
+  if (tree.installed) throw runner::Error("install from a build tree, not from " + tree.root.string());
+  runner::write_installed_tree(tree, runner::fs::path(prefix) / runner::installed_tree_path);
+  return ExitStatus::passed;
+}
+
+const Subcommand install_matrix_subcommand("install-matrix", "", install_matrix);
+
+}  // namespace
+}  // namespace fastlock::cli

@@ -1,0 +1,35 @@
+// fastlock report: merges the results of shards, jobs and boards, and renders them.
+#include <iostream>
+
+#include "cli/subcommand.hpp"
+#include "runner/merge.hpp"
+#include "runner/results_directory.hpp"
+#include "runner/terminal_report.hpp"
+
+namespace fastlock::cli {
+namespace {
+
+ExitStatus report(CommandLine& line) {
+  Strings directories;
+  std::string out;
+  line.option("DIR", "", "A directory that --out or a bundle's script wrote", directories);
+  line.require("DIR");
+  line.option("--out", "DIR", "Write the merged results.json, junit.xml, report.html and evidence", out);
+  line.parse();
+
+  std::vector<runner::Part> parts;
+  for (const auto& directory : directories) parts.push_back({directory, runner::read_results(directory)});
+  runner::check_parts(parts);
+  for (auto& [directory, results] : parts) {
+    if (!out.empty()) runner::copy_evidence(results, directory, out);
+  }
+  const auto results = runner::merge(std::move(parts));
+  if (!out.empty()) runner::write_results(out, results);
+  std::cout << runner::terminal_report(results, out);
+  return runner::exit_status(results);
+}
+
+const Subcommand report_subcommand("report", "Merge results from shards, jobs and boards into one report", report);
+
+}  // namespace
+}  // namespace fastlock::cli

@@ -1,0 +1,27 @@
+// fastlock stress: runs the stress scenarios for a given time and prints their histograms.
+#include <random>
+
+#include "cli/run_options.hpp"
+#include "runner/stress_run.hpp"
+
+namespace fastlock::cli {
+namespace {
+
+ExitStatus stress(CommandLine& line) {
+  runner::Filter filter;
+  Strings scenarios;
+  double seconds = 30;
+  std::int64_t seed = std::random_device()();
+  line.option("SCENARIO", "", "Only these scenarios", scenarios);
+  line.option("--seconds", "N", "The time for the whole run; by default 30", seconds, 0, 604'800);
+  line.option("--seed", "N", "Decides the timing of the actors; by default random", seed, 0, (1LL << 53) - 1);
+  const auto options = parse_with_run_options(line, filter);
+  return runner::run_stress(runner::find_tree(), filter,
+                            {scenarios, runner::Seconds(seconds), static_cast<std::uint64_t>(seed)}, options);
+}
+
+const Subcommand stress_subcommand("stress", "Race real threads through the stress scenarios, and print histograms",
+                                   stress);
+
+}  // namespace
+}  // namespace fastlock::cli

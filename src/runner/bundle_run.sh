@@ -1,0 +1,93 @@
+#!/bin/sh
+# Runs this bundle's tests on a board. It needs only a POSIX shell and `timeout`; BusyBox will do.
+#
+#   ./run.sh [--out DIR] [TEST...]
+#
+# The results go to DIR, by default results/ beside this script. Copy that directory back, and render or merge it with
+# `fastlock report DIR --out REPORT`. To try the bundle on another CPU, put an emulator's command in FASTLOCK_EMULATOR.
+set -u
+
+fail() {
+  echo "run.sh: $*" >&2
+  exit 2
+}
+
+here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd) || exit 2
+out=$here/results
+case ${1-} in
+  --out)
+    [ -n "${2-}" ] || fail "--out needs a directory"
+    out=$2
+    shift 2
+    ;;
+  -*) fail "usage: run.sh [--out DIR] [TEST...]" ;;
+esac
+wanted=$(printf '%s\n' "$@")
+emulator=${FASTLOCK_EMULATOR-}
+
+# tests.sh sets these, and defines each_test, which calls a function with: NUMBER NAME SECONDS [NAME=VALUE]... COMMAND...
+bundle='' cpu=''
+# shellcheck source=/dev/null
+. "$here/tests.sh"
+
+command -v timeout >/dev/null || fail "timeout is missing (coreutils or BusyBox)"
+[ -n "$emulator" ] || [ "$(uname -m)" = "$cpu" ] || fail "these tests are for $cpu, and this machine is $(uname -m)"
+print_name() { printf '%s\n' "$2"; }
+for name; do
+  each_test print_name | grep -Fx -- "$name" >/dev/null || fail "this bundle has no test named '$name'"
+done
+
+mkdir -p -- "$out/logs" && cp -- "$here/plan.json" "$out/" && out=$(CDPATH='' cd -- "$out" && pwd) || exit 2
+cd "$here" || exit 2
+model=$(sed -n -E 's/^(model name|uarch|CPU part)[[:space:]]*: //p' /proc/cpuinfo | sed 1q)
+cat >"$out/board.log" <<EOF || exit 2
+version 1
+bundle $bundle
+started $(date -u +%Y-%m-%dT%H:%M:%SZ)
+process $(uname -n) $$
+cpu $(uname -m)
+model ${model:-$(uname -m)}
+kernel $(uname -r)
+cores $(grep -c '^processor' /proc/cpuinfo)
+emulator $emulator
+EOF
+
+passed=0 failed=0 child=''
+trap '[ -z "$child" ] || kill "$child"; echo "Stopped. The results so far are in $out"; exit 130' INT TERM HUP
+
+run_test() {
+  number=$1 name=$2 limit=$3
+  shift 3
+  [ -z "$wanted" ] || printf '%s\n' "$wanted" | grep -Fx -- "$name" >/dev/null || return 0
+  log=$out/logs/$number.txt
+  start=$(date +%s)
+  (
+    while [ "${1#./}" = "$1" ]; do
+      export "${1?}"
+      shift
+    done
+    ulimit -f 32768  # Stops a test that floods its log.
+    # shellcheck disable=SC2086 # The emulator's command has several words.
+    exec timeout -s KILL "$limit" $emulator "$@"
+  ) </dev/null >"$log" 2>&1 &
+  child=$!
+  wait "$child" 2>/dev/null
+  status=$? child='' ending=exited
+  seconds=$(($(date +%s) - start))
+  [ "$status" -ne 137 ] || [ "$seconds" -lt "$limit" ] || ending=hung
+  echo "test $number $ending $status $seconds" >>"$out/board.log" || exit 2
+  if [ "$status" -eq 0 ] && ! grep -F '[  PASSED  ] 0 tests' "$log" >/dev/null; then
+    passed=$((passed + 1))
+    [ $((passed % 50)) -ne 0 ] || echo "$passed passed so far" >&2
+  else
+    failed=$((failed + 1))
+    printf 'FAILED %s (%s, status %s)\n' "$name" "$ending" "$status"
+    tail -n 100 "$log" | sed 's/^/  | /'
+    printf "repeat: %s --out /tmp/fastlock-repeat '%s'\n" "$0" "$(printf %s "$name" | sed "s/'/'\\\\''/g")"
+  fi
+}
+
+each_test run_test
+echo "The results are in $out"
+echo "$passed passed, $failed failed"
+[ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]

@@ -1,0 +1,47 @@
+// Where a run keeps what is needed to debug its failures later: evidence/<run>/ under --out.
+#include "runner/evidence.hpp"
+
+#include "runner/plan.hpp"
+#include "runner/test_files.hpp"
+
+namespace fastlock::runner {
+namespace {
+
+CoreSource core_source(const Target& target) {
+  if (!target.sanitizers.empty()) return CoreSource::none;  // Their shadow memory runs to terabytes.
+  if (target.emulator.empty()) return CoreSource::debugger;
+  return target.cpu == "riscv64" ? CoreSource::none : CoreSource::emulator;  // There QEMU dumps only itself.
+}
+
+}  // namespace
+
+EvidenceStore::EvidenceStore(fs::path out, const std::string& run_id)
+    : out_(std::move(out)), root_(out_ / "evidence" / run_id) {}
+
+// CI systems refuse to upload files with some characters in their names.
+fs::path EvidenceStore::directory_of(const Test& test) const {
+  auto name = test.name.substr(0, 200);
+  std::ranges::replace_if(name, [](unsigned char c) { return !std::isalnum(c) && c != '.' && c != '-'; }, '_');
+  return root_ / (name == test.name ? name : name + "-" + digest(test.name));
+}
+
+HangRequest EvidenceStore::request_for(const Test& test, const Tree& tree) const {
+  const auto& target = tree.target(test.target);
+  const auto program = program_position(test, tree);
+  return {directory_of(test), program ? test.command.arguments[*program] : "", !target.emulator.empty(),
+          core_source(target)};
+}
+
+Strings EvidenceStore::complete(const Test& test, const Tree& tree) const {
+  Strings files;
+  std::error_code no_hang;
+  for (const auto& entry : fs::directory_iterator(directory_of(test), no_hang)) {
+    files.push_back(entry.path().lexically_relative(out_));
+  }
+  std::ranges::sort(files);
+  copy_files_used(test, tree, root_ / "programs");
+  for (const auto& file : files_used(test, tree)) files.push_back((root_ / "programs" / file).lexically_relative(out_));
+  return files;
+}
+
+}  // namespace fastlock::runner

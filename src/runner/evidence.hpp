@@ -1,0 +1,28 @@
+// Where a run keeps what is needed to debug its failures later: evidence/<run>/ under --out.
+#pragma once
+
+#include <string>
+
+#include "runner/hang.hpp"
+#include "runner/tree.hpp"
+
+namespace fastlock::runner {
+
+class EvidenceStore {
+ public:
+  EvidenceStore(fs::path out, const std::string& run_id);
+
+  // What the test's supervisor is to save if the test hangs.
+  HangRequest request_for(const Test& test, const Tree& tree) const;
+
+  // After a failure: adds the test's program, and lists the test's files relative to --out.
+  Strings complete(const Test& test, const Tree& tree) const;
+
+ private:
+  fs::path directory_of(const Test& test) const;
+
+  fs::path out_;
+  fs::path root_;
+};
+
+}  // namespace fastlock::runner

@@ -1,0 +1,35 @@
+// The histogram that a stress scenario prints.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fastlock::runner {
+
+constexpr std::string_view stress_suite = "stress";
+
+struct Outcome {
+  std::string values;  // Such as "(1, 2)".
+  std::uint64_t count = 0;
+  std::string expectation;  // acceptable, interesting, forbidden or unlisted.
+  std::string reason;
+
+  bool is_bad() const { return count > 0 && expectation != "acceptable" && expectation != "interesting"; }
+};
+
+struct Histogram {
+  std::string scenario;
+  std::uint64_t samples = 0;
+  std::uint64_t overlapped = 0;
+  double seconds = 0;
+  std::uint64_t seed = 0;
+  std::vector<Outcome> outcomes;
+};
+
+// Finds the lines that stress/harness/report.cpp prints, among any others.
+std::optional<Histogram> find_histogram(std::string_view output);
+
+}  // namespace fastlock::runner

@@ -1,0 +1,107 @@
+// The results of a run before any test has ended: what it will run, on what, and built from what.
+#include "runner/plan.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+
+#include <charconv>
+#include <ctime>
+#include <fstream>
+#include <iomanip>
+#include <random>
+
+namespace fastlock::runner {
+namespace {
+
+std::string time_now(const char* format) {
+  const auto now = std::time(nullptr);
+  std::tm fields{};
+  return concat(std::put_time(gmtime_r(&now, &fields), format));
+}
+
+Machine this_machine() {
+  utsname system{};
+  uname(&system);
+  Machine machine{system.machine, system.machine, system.release, usable_cores()};
+  std::ifstream cpuinfo("/proc/cpuinfo");
+  for (std::string line; std::getline(cpuinfo, line) && !line.empty();) {
+    // x86, RISC-V and Arm each name the model in their own way.
+    if (line.starts_with("model name") || line.starts_with("uarch") || line.starts_with("CPU part")) {
+      const auto value = line.substr(std::min(line.find(':') + 2, line.size()));
+      machine.model = line.starts_with("CPU part") ? "Arm part " + value : value;
+      break;
+    }
+  }
+  return machine;
+}
+
+Toolchain toolchain_of(const Target& target) {
+  if (target.emulator.empty()) return {target.name, target.compiler_version, ""};
+  const auto version = first_line(capture({{target.emulator[0], "--version"}}).output);
+  return {target.name, target.compiler_version, version.empty() ? target.emulator[0] : version};
+}
+
+std::string commit_of(const Tree& tree) {
+  const auto file = tree.root / "commit.txt";
+  return fs::exists(file) ? first_line(read_file(file)) : "unknown";
+}
+
+// Deals the tests out in turn, so that each shard gets its share of every slow target and suite.
+void keep_shard(std::vector<Test>& tests, Shard shard) {
+  if (shard.count > tests.size()) {
+    throw Error(concat("cannot make ", shard.count, " shards from a selection of ", tests.size(), " tests"));
+  }
+  std::vector<Test> kept;
+  for (auto index = shard.index - 1; index < tests.size(); index += shard.count)
+    kept.push_back(std::move(tests[index]));
+  tests = std::move(kept);
+}
+
+}  // namespace
+
+Shard parse_shard(const std::string& text) {
+  Shard shard{0, 0};
+  const char* end = text.data() + text.size();
+  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
+  const bool whole = slash != end && *slash == '/' && std::from_chars(slash + 1, end, shard.count).ptr == end;
+  if (!whole || shard.index < 1 || shard.index > shard.count) {
+    throw Error("--shard needs I/N with I from 1 to N, such as 2/3, not '" + text + "'");
+  }
+  return shard;
+}
+
+Results plan_run(const Tree& tree, Selection& selection, Shard shard, const std::string& command) {
+  const auto is_emulated = [&](const Test& test) { return !tree.target(test.target).emulator.empty(); };
+  std::ranges::sort(selection.tests, {}, &Test::name);
+  std::string everything;
+  for (const auto& test : selection.tests) everything += test.name + (is_emulated(test) ? " emulated\n" : "\n");
+  keep_shard(selection.tests, shard);
+
+  Run run;
+  run.id = concat(time_now("%Y%m%d-%H%M%S-"), std::hex, std::random_device()());
+  run.command = command;
+  run.selection = digest(everything);
+  run.shard = shard;
+  run.test_count = selection.tests.size();
+  run.started = time_now("%FT%TZ");
+  run.machine = this_machine();
+  for (const auto& target : selection.targets) run.toolchains.push_back(toolchain_of(tree.target(target)));
+
+  Results results{commit_of(tree), selection.targets, selection.modes, selection.suites, selection.left_out, {run}, {}};
+  for (const auto& test : selection.tests) results.tests.push_back({test, {}, 0, is_emulated(test)});
+  return results;
+}
+
+// FNV-1a, because shards built by different compilers must agree, and std::hash need not.
+std::string digest(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  return concat(std::hex, hash);
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace fastlock::runner
