@@ -69,4 +69,4 @@ foreach(row IN LISTS fastlock_rows)
 endforeach()
 
 set(fastlock_modes lightweight legacy heavy)
-set(fastlock_suites recursion inflation contention hash wait deflation modes misuse)
+set(fastlock_suites recursion inflation contention hash wait deflation modes misuse stress)

@@ -10,6 +10,8 @@
 
 #include <fastlock/fastlock.hpp>
 
+#include "harness/thread_stacks.hpp"
+
 namespace conformance {
 
 void start_watchdog() {
@@ -23,9 +25,13 @@ void start_watchdog() {
     for (int signal = 0; sigwait(&signals, &signal) == 0;) {
       if (signal == SIGALRM) std::fputs("This test has nearly reached its time limit.\n", stderr);
       std::fputs(to_string(fastlock::thread_dump()).c_str(), stderr);
+      if (signal == SIGQUIT) print_thread_stacks();
     }
   }).detach();
+  postpone_watchdog();
+}
 
+void postpone_watchdog() {
   if (const char* limit = std::getenv("FASTLOCK_TEST_TIMEOUT")) {  // NOLINT(concurrency-mt-unsafe): nothing sets it.
     alarm(static_cast<unsigned>(std::strtoul(limit, nullptr, 10) * 9 / 10));
   }

@@ -7,4 +7,7 @@ namespace conformance {
 // FASTLOCK_TEST_TIMEOUT gives in seconds. The program carries on. Call it before any other thread starts.
 void start_watchdog();
 
+// Counts the time limit from now, for a long run that is making progress.
+void postpone_watchdog();
+
 }  // namespace conformance

@@ -1,0 +1,27 @@
+// The list of scenarios.
+#include "harness/scenario.hpp"
+
+#include <algorithm>
+
+namespace stress {
+
+Scenario::Scenario(Cast* owned_cast, std::initializer_list<Row> a_table, Limits a_limits, const char* file)
+    : name(file), cast(owned_cast), table(a_table), limits(a_limits) {
+  name.erase(0, name.rfind('/') + 1);
+  name.erase(name.rfind('.'));
+  all().push_back(this);
+}
+
+Scenario::~Scenario() { std::erase(all(), this); }
+
+std::vector<const Scenario*>& Scenario::all() {
+  static std::vector<const Scenario*> scenarios;
+  return scenarios;
+}
+
+const Row* Scenario::find(const Outcome& outcome) const {
+  const auto row = std::ranges::find(table, outcome, &Row::outcome);
+  return row == table.end() ? nullptr : &*row;
+}
+
+}  // namespace stress

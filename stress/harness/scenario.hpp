@@ -1,0 +1,112 @@
+// A scenario: a few actors, an optional final check, and a table of outcomes.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace stress {
+
+// What each actor returned, in order, and then what the final check returned. The rest are 0.
+using Outcome = std::array<int, 5>;
+
+enum class Expect {
+  acceptable,
+  interesting,  // Acceptable, and a sign that the scenario reached the window that it aims at.
+  forbidden,
+  race,  // For a control: sampling is inconclusive without it, and it fails a single run, as a forbidden one does.
+};
+
+struct Row {
+  Outcome outcome;
+  Expect expect;
+  const char* reason;
+};
+
+// The actors, and the fresh states that they work through.
+class Cast {
+ public:
+  virtual ~Cast() = default;
+  virtual std::size_t actors() const = 0;
+  virtual bool has_check() const = 0;
+  virtual void renew(std::size_t states) = 0;
+  virtual int act(std::size_t actor, std::size_t state) = 0;
+  virtual int check(std::size_t state) = 0;
+
+  std::size_t outcome_size() const { return actors() + (has_check() ? 1 : 0); }
+};
+
+template <class State>
+class Actors final : public Cast {
+ public:
+  using Step = int (*)(State&);
+
+  Actors(std::initializer_list<Step> steps) {
+    for (const Step step : steps) steps_[count_++] = step;
+  }
+
+  // The check runs once every actor has returned.
+  Actors then(Step final_check) && {
+    check_ = final_check;
+    return std::move(*this);
+  }
+
+  std::size_t actors() const override { return count_; }
+  bool has_check() const override { return check_ != nullptr; }
+  void renew(std::size_t states) override { slots_ = std::make_unique<Slot[]>(states); }
+  int act(std::size_t actor, std::size_t state) override { return steps_[actor](slots_[state].state); }
+  int check(std::size_t state) override { return check_(slots_[state].state); }
+
+ private:
+  struct alignas(64) Slot {
+    State state;
+  };
+
+  std::array<Step, Outcome().size() - 1> steps_{};
+  std::size_t count_ = 0;
+  Step check_ = nullptr;
+  std::unique_ptr<Slot[]> slots_;
+};
+
+// Each actor is a function `int (State&)`, and runs on a thread of its own.
+template <class State, class... More>
+Actors<State> actors(int (*first)(State&), More... more) {
+  static_assert(sizeof...(more) >= 1 && sizeof...(more) <= 3, "a scenario has two to four actors");
+  return {first, more...};
+}
+
+struct Limits {
+  std::uint64_t most_samples = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t enough_overlaps = 8;  // A run goes on past its time until it has seen this many.
+};
+
+// Constructing one lists it, under the name of its source file.
+class Scenario {
+ public:
+  template <class State>
+  Scenario(Actors<State> a_cast, std::initializer_list<Row> a_table, Limits a_limits = {},
+           const char* file = __builtin_FILE())
+      : Scenario(new Actors<State>(std::move(a_cast)), a_table, a_limits, file) {}
+  Scenario(const Scenario&) = delete;
+  Scenario& operator=(const Scenario&) = delete;
+  ~Scenario();
+
+  static std::vector<const Scenario*>& all();
+  // Null for an outcome that is not listed.
+  const Row* find(const Outcome& outcome) const;
+
+  std::string name;
+  std::unique_ptr<Cast> cast;
+  std::vector<Row> table;
+  Limits limits;
+
+ private:
+  Scenario(Cast* owned_cast, std::initializer_list<Row> a_table, Limits a_limits, const char* file);
+};
+
+}  // namespace stress

@@ -1,0 +1,45 @@
+// The delays that move actors against each other. They come from the seed, and order no memory.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+
+namespace stress {
+
+// How the calling thread spends a delay.
+struct Pace {
+  std::uint32_t most_spins = 0;
+  bool naps = false;  // Leaves the core, so that actors interleave even if they have only one between them.
+};
+
+// A thread that never calls this has no delays, which suits the explorer.
+void set_pace(Pace pace, std::uint64_t seed);
+
+// The calling thread's next pseudo-random number below the bound.
+std::uint32_t random_below(std::uint32_t bound);
+
+// Marks a place where a delay opens a window for another actor.
+[[gnu::noinline]] void dawdle();
+
+// A time-out about as long as a delay, so that it races.
+std::chrono::nanoseconds short_time();
+
+// Lets one actor start its step once another has reached a given point.
+class Cue {
+ public:
+  void give() { given_.store(true, std::memory_order_release); }
+  [[gnu::noinline]] void await() const;
+
+ private:
+  std::atomic<bool> given_{false};
+};
+
+// A good 64-bit mix (SplitMix64's).
+constexpr std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31U);
+}
+
+}  // namespace stress
