@@ -18,6 +18,7 @@ set_target_properties(fastlock_cli PROPERTIES OUTPUT_NAME fastlock RUNTIME_OUTPU
 target_link_libraries(fastlock_cli PRIVATE fastlock_runner CLI11::CLI11)
 target_compile_definitions(fastlock_cli PRIVATE FASTLOCK_VERSION="${PROJECT_VERSION}")
 
+list(APPEND tests ${PROJECT_SOURCE_DIR}/ci/summary_test.cpp ${PROJECT_SOURCE_DIR}/docker/run_test.cpp)
 fastlock_add_host_tests(fastlock_cli_tests SOURCES ${tests} testing/sample_tree.cpp LIBRARIES fastlock_runner)
 add_dependencies(fastlock_cli_tests fastlock_cli)
 target_compile_definitions(fastlock_cli_tests PRIVATE

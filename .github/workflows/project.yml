@@ -1,0 +1,24 @@
+# The tests of the project's own tools, and the linters.
+name: project
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    container:
+      image: debian:12
+      options: --init --security-opt seccomp=unconfined # The sanitizers need `setarch -R`.
+    steps:
+      # With git there, the checkout is a repository, whose files the linters list.
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
+      - uses: actions/checkout@v4
+      - run: git config --global safe.directory "$PWD"
+      - run: bash .ci/run
