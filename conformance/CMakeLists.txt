@@ -1,5 +1,8 @@
 # The conformance suites of one sub-build.
 add_compile_options(-g1)
+# Most of a file's build time goes on templates that every file shares, so each library and program is one unit.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # What the suites share with any other program that tests a lock.
 add_library(conformance_adapter STATIC adapters/fastlock.cpp harness/watchdog.cpp)
@@ -14,16 +17,10 @@ target_compile_definitions(conformance_harness PUBLIC FASTLOCK_TEST_PORT="${fast
 target_link_libraries(conformance_harness PUBLIC conformance_adapter fastlock_gtest)
 target_precompile_headers(conformance_harness PRIVATE <gtest/gtest.h> <fastlock/fastlock.hpp> <random> <thread>)
 
-add_library(conformance_main OBJECT harness/main.cpp)
-target_link_libraries(conformance_main PUBLIC conformance_harness fastlock_static_link)
-target_precompile_headers(conformance_main REUSE_FROM conformance_harness)
-
-# Most of a test file's build time goes on templates that every file shares, so each folder is compiled as one unit.
 foreach(folder behaviour states)
   file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${folder} ${cases})
-  set_target_properties(${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_link_libraries(${folder} PRIVATE conformance_main)
+  add_executable(${folder} ${cases} harness/main.cpp)
+  target_link_libraries(${folder} PRIVATE conformance_harness fastlock_static_link)
   target_precompile_headers(${folder} REUSE_FROM conformance_harness)
   fastlock_add_matrix_tests(${folder})
 endforeach()

@@ -11,13 +11,13 @@
 
 #include <fastlock/fastlock.hpp>
 
+namespace {
+
 // Each payload stands for a class id.
 fastlock::Header savings(1);
 fastlock::Header current(2);
 fastlock::Header mailbox(3);
 fastlock::Header ledger(4);
-
-namespace {
 
 std::atomic<int> ready{0};
 

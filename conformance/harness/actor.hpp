@@ -26,7 +26,7 @@ class Actor {
   bool is_done();
 
   template <class Function>
-  auto run(Function function) {
+  auto run(const Function& function) {
     if constexpr (std::is_void_v<decltype(function())>) {
       start(function);
       finish();

@@ -46,7 +46,8 @@ void list_cases(bool scoped) {
 std::string filter_of_applicable_cases(bool scoped) {
   std::string filter;
   for (const testing::TestInfo* test : applicable_cases(scoped)) {
-    filter.append(test->test_suite_name()).append(".").append(test->name()).append(":");
+    const std::string suite = std::string(":") + test->test_suite_name() + ".*";
+    if (!filter.ends_with(suite)) filter += suite;
   }
   return filter;
 }

@@ -1,4 +1,5 @@
 # Cases that need a program of their own: one that has yet to use the library, is written in C, or loads it late.
+set(CMAKE_UNITY_BUILD OFF)
 
 add_executable(startup startup_test.cpp)
 target_link_libraries(startup PRIVATE conformance_harness fastlock_static_link)

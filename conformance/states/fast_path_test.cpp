@@ -12,8 +12,11 @@ namespace conformance {
 namespace {
 
 void hold_nested(const EntryPoint& entry, std::span<Header* const> headers, const std::function<void()>& inside) {
-  if (headers.empty()) return inside();
-  entry.hold(*headers.front(), [&] { hold_nested(entry, headers.subspan(1), inside); });
+  if (headers.empty()) {
+    inside();
+  } else {
+    entry.hold(*headers.front(), [&] { hold_nested(entry, headers.subspan(1), inside); });
+  }
 }
 
 // Every way to nest eight holds with each object's holds together: bit n of `pattern` moves on to a new object.

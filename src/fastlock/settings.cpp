@@ -33,7 +33,7 @@ bool try_fix(const Options& options) {
 // An empty or absent value means the first choice.
 template <class Value>
 Value choose(std::string_view variable, const char* text,
-             std::initializer_list<std::pair<std::string_view, Value>> choices) {
+             std::initializer_list<std::pair<const char*, Value>> choices) {
   constexpr std::string_view blanks = " \t\r\n";
   std::string_view word = text != nullptr ? text : "";
   const std::size_t first = word.find_first_not_of(blanks);
@@ -42,7 +42,7 @@ Value choose(std::string_view variable, const char* text,
 
   std::string valid;
   for (const auto& [name, value] : choices) {
-    if (name.size() == word.size() && strncasecmp(name.data(), word.data(), word.size()) == 0) return value;
+    if (strcasecmp(name, std::string(word).c_str()) == 0) return value;
     valid.append(valid.empty() ? "" : ", ").append(name);
   }
   throw std::invalid_argument(

@@ -28,7 +28,7 @@ class ThreadQueue {
  public:
   QueueNode* front() const { return first_; }
   bool is_empty() const { return first_ == nullptr; }
-  static bool has(const QueueNode& node) { return node.place == Place; }
+  bool has(const QueueNode& node) const { return node.place == Place; }
 
   void push_back(QueueNode& node) {
     node.place = Place;

@@ -161,6 +161,7 @@ class Header {
 // otherwise the program ends. The object must stay in place meanwhile.
 class Guard {
  public:
+  // NOLINTBEGIN(clang-analyzer-optin.cplusplus.UninitializedObject,bugprone-exception-escape): both are meant.
   [[nodiscard]] FASTLOCK_INLINE explicit Guard(Header& header) : word_(header.word_) {
     // NOLINTNEXTLINE(clang-analyzer-optin.cplusplus.UninitializedObject): the fast path leaves the slot alone.
     if (!fastlock_internal::lock_inline(word_)) fastlock_internal::guard_lock_slow(word_, slot_);
@@ -168,6 +169,7 @@ class Guard {
   FASTLOCK_INLINE ~Guard() {
     if (!fastlock_internal::unlock_inline(word_)) fastlock_internal::guard_unlock_slow(word_, slot_);
   }
+  // NOLINTEND(clang-analyzer-optin.cplusplus.UninitializedObject,bugprone-exception-escape)
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;
 
