@@ -13,10 +13,15 @@ if(NOT has_plain_target)
   list(FILTER tests EXCLUDE REGEX "/real_targets_test\\.cpp$")
 endif()
 
+# What a program of subcommands is built on. fastlock-explorer is another such program.
+list(FILTER sources EXCLUDE REGEX "/(main|subcommand)\\.cpp$")
+add_library(fastlock_cli_frame OBJECT main.cpp subcommand.cpp)
+target_link_libraries(fastlock_cli_frame PUBLIC fastlock_runner PRIVATE CLI11::CLI11)
+target_compile_definitions(fastlock_cli_frame PUBLIC FASTLOCK_VERSION="${PROJECT_VERSION}")
+
 add_executable(fastlock_cli ${sources})
 set_target_properties(fastlock_cli PROPERTIES OUTPUT_NAME fastlock RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(fastlock_cli PRIVATE fastlock_runner CLI11::CLI11)
-target_compile_definitions(fastlock_cli PRIVATE FASTLOCK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(fastlock_cli PRIVATE fastlock_cli_frame)
 
 list(APPEND tests ${PROJECT_SOURCE_DIR}/ci/summary_test.cpp ${PROJECT_SOURCE_DIR}/docker/run_test.cpp)
 fastlock_add_host_tests(fastlock_cli_tests SOURCES ${tests} testing/sample_tree.cpp LIBRARIES fastlock_runner)
@@ -25,6 +30,6 @@ target_compile_definitions(fastlock_cli_tests PRIVATE
   FASTLOCK_PROGRAM="$<TARGET_FILE:fastlock_cli>" FASTLOCK_CTEST="${CMAKE_CTEST_COMMAND}")
 
 # As in src/runner. So the names in different files' unnamed namespaces must differ.
-set_target_properties(fastlock_cli fastlock_cli_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(fastlock_cli fastlock_cli_frame fastlock_cli_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 include(install.cmake)

@@ -11,7 +11,7 @@ set(CPACK_PACKAGE_FILE_NAME fastlock-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR
 set(CPACK_PACKAGE_CONTACT "The fastlock project")
 set(CPACK_PACKAGE_DESCRIPTION "The library, the fastlock command, and the tests of each target.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS OFF)  # It cannot read the programs of other architectures.
-set(depends cmake libc6 libstdc++6)
+set(depends cmake libc6 libstdc++6 libunicorn2 libllvm14)
 foreach(target IN LISTS FASTLOCK_TARGETS)
   if(${target}_emulator)
     list(APPEND depends qemu-user)

@@ -39,6 +39,10 @@ CommandLine::CommandLine(std::string program, const Subcommand& subcommand, Stri
 
 CommandLine::~CommandLine() = default;
 
+void CommandLine::flag(const std::string& name, const std::string& help, bool& value) {
+  app_->add_flag(name, value, help)->disable_flag_override();
+}
+
 void CommandLine::option(const std::string& name, const std::string& placeholder, const std::string& help,
                          std::string& value) {
   const auto store = [name, &value](const std::string& text) {

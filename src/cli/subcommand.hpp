@@ -46,6 +46,7 @@ class CommandLine {
   CommandLine(std::string program, const Subcommand& subcommand, Strings arguments);
   ~CommandLine();
 
+  void flag(const std::string& name, const std::string& help, bool& value);
   void option(const std::string& name, const std::string& placeholder, const std::string& help, std::string& value);
   void option(const std::string& name, const std::string& placeholder, const std::string& help, Strings& values);
   void option(const std::string& name, const std::string& placeholder, const std::string& help, double& value,

@@ -1,0 +1,10 @@
+// The summaries of the subcommands that the explorer's own program carries out.
+#pragma once
+
+namespace fastlock::cli {
+
+constexpr const char* explore_summary = "Search a static program for races under its architecture's memory model";
+constexpr const char* replay_summary = "Repeat a failure that explore saved, and print its trace";
+constexpr const char* litmus_summary = "Run herd-format litmus tests in the explorer";
+
+}  // namespace fastlock::cli

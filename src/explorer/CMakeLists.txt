@@ -1,0 +1,76 @@
+# The explorer. It is a program of its own, fastlock-explorer, because it links Unicorn (GPLv2).
+include(dependencies.cmake)
+
+function(fastlock_explorer_sources out)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  list(FILTER sources EXCLUDE REGEX "(_test|/symbols)\\.cpp$")
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Each target compiles its files as one, which takes a third of the time and lets the hooks inline the memory model.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+# What runs in every schedule. Nothing else is optimised.
+fastlock_explorer_sources(sources *.cpp isa/*.cpp kernel/*.cpp memory/*.cpp)
+add_library(fastlock_explorer_engine STATIC ${sources})
+target_include_directories(fastlock_explorer_engine PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fastlock_explorer_engine PUBLIC Threads::Threads PRIVATE fastlock_llvm fastlock_unicorn)
+target_compile_options(fastlock_explorer_engine PRIVATE -O2 -g1)
+set_source_files_properties(isa/machine_code.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_library(fastlock_explorer_symbols STATIC report/symbols.cpp)
+set_target_properties(fastlock_explorer_symbols PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
+target_include_directories(fastlock_explorer_symbols PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fastlock_explorer_symbols PRIVATE fastlock_llvm)
+target_compile_options(fastlock_explorer_symbols PRIVATE -O0 -g1)
+
+fastlock_explorer_sources(sources litmus/*.cpp report/*.cpp)
+add_library(fastlock_explorer STATIC ${sources})
+target_link_libraries(fastlock_explorer PUBLIC fastlock_explorer_engine fastlock_explorer_symbols
+                      PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(fastlock_explorer PRIVATE -O0 -g1)
+
+fastlock_explorer_sources(sources commands/*.cpp)
+add_executable(fastlock-explorer ${sources})
+set_target_properties(fastlock-explorer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer fastlock_cli_frame)
+
+install(TARGETS fastlock-explorer DESTINATION bin)
+
+add_subdirectory(guests)
+set(guests ${CMAKE_CURRENT_BINARY_DIR}/guests)
+
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
+fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} LIBRARIES fastlock_explorer fastlock_runner)
+add_dependencies(fastlock_explorer_tests fastlock_explorer_guests fastlock-explorer fastlock_cli)
+set_target_properties(fastlock_explorer_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+list(JOIN guest_architectures " " architectures)
+target_compile_definitions(fastlock_explorer_tests PRIVATE
+  FASTLOCK_GUESTS="${guests}" FASTLOCK_GUEST_ARCHITECTURES="${architectures}"
+  FASTLOCK_EXPLORER_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" FASTLOCK_PROGRAM="$<TARGET_FILE:fastlock_cli>")
+
+# CTest reads this file each time that it runs, so the variable need not be set when CMake does.
+file(CONFIGURE OUTPUT corpus_tests.cmake @ONLY CONTENT [=[
+if(NOT "$ENV{FASTLOCK_LITMUS_DIR}" STREQUAL "")
+  foreach(architecture x86_64 aarch64 riscv64)
+    add_test(host.LitmusCorpus.${architecture} [[@CMAKE_CURRENT_SOURCE_DIR@/litmus/check_corpus]]
+             [[@PROJECT_BINARY_DIR@/bin/fastlock]] "$ENV{FASTLOCK_LITMUS_DIR}/${architecture}")
+    set_tests_properties(host.LitmusCorpus.${architecture} PROPERTIES
+                         LABELS host TIMEOUT 600 WORKING_DIRECTORY [[@PROJECT_SOURCE_DIR@]])
+  endforeach()
+endif()
+]=])
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/corpus_tests.cmake)
+
+# The opt-in targets explorer-bench and explorer-soak.
+add_executable(fastlock_explorer_bench EXCLUDE_FROM_ALL bench/explorer_bench.cpp)
+set_target_properties(fastlock_explorer_bench PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(fastlock_explorer_bench PRIVATE fastlock_explorer_engine)
+foreach(cpu IN LISTS guest_architectures)
+  list(APPEND measurements COMMAND fastlock_explorer_bench ${guests}/${cpu}/benchmark two_threads)
+endforeach()
+add_custom_target(explorer-bench ${measurements} DEPENDS fastlock_explorer_guests USES_TERMINAL VERBATIM)
+add_custom_target(explorer-soak
+  ${CMAKE_CURRENT_SOURCE_DIR}/bench/soak $<TARGET_FILE:fastlock_cli> ${guests} ${guest_architectures}
+  DEPENDS fastlock_explorer_guests fastlock-explorer USES_TERMINAL VERBATIM)

@@ -1,0 +1,46 @@
+# The test programs, built for each architecture whose compiler this build has.
+#
+# Sets guest_architectures in the parent. The programs are ${CMAKE_CURRENT_BINARY_DIR}/<architecture>/<name>.
+set(guest_architectures "")
+set(programs "")
+
+function(add_guest name source)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/${cpu}/${name})
+  # The C++ driver builds C too, so that an architecture needs only the one compiler that the matrix names.
+  add_custom_command(OUTPUT ${program} DEPENDS ${source} guest.h VERBATIM
+    COMMAND ${${target}_compiler} -O2 -g -fno-ipa-icf -Wall -Wextra -D_GNU_SOURCE -pthread ${link_options} ${werror} ${ARGN}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${program})
+  set(programs ${programs} ${program} PARENT_SCOPE)
+endfunction()
+
+if(FASTLOCK_WERROR)
+  set(werror -Werror)
+endif()
+foreach(target IN LISTS FASTLOCK_TARGETS)
+  set(cpu ${${target}_cpu})
+  if(cpu IN_LIST guest_architectures OR NOT cpu MATCHES "^(x86_64|aarch64|riscv64)$")
+    continue()
+  endif()
+  list(APPEND guest_architectures ${cpu})
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${cpu})
+  set(link_options "")
+  if(cpu STREQUAL "riscv64")
+    set(link_options -Wl,--no-relax)  # Relaxing takes most of the link's time.
+  endif()
+  foreach(name ordering pthreads endings runtime benchmark)
+    add_guest(${name} ${name}.c -static -x c)
+  endforeach()
+  add_guest(standard_library standard_library.cpp -static -std=c++20)
+  add_guest(dynamic runtime.c -x c)
+  if(NOT cpu STREQUAL "riscv64")  # GCC 12 and glibc 2.36 cannot link a static PIE there.
+    add_guest(static_pie runtime.c -static-pie -fPIE -x c)
+  endif()
+endforeach()
+message(STATUS "The explorer's tests run programs for: ${guest_architectures}")
+add_custom_target(fastlock_explorer_guests DEPENDS ${programs})
+set(guest_architectures ${guest_architectures} PARENT_SCOPE)
+
+# Never built: it puts these sources in compile_commands.json, for clang-tidy.
+add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c benchmark.c standard_library.cpp)
+target_compile_definitions(fastlock_explorer_guest_sources PRIVATE _GNU_SOURCE)
+set_target_properties(fastlock_explorer_guest_sources PROPERTIES UNITY_BUILD OFF)

@@ -1,0 +1,202 @@
+// AArch64: what each instruction means to the Armv8 memory model, and the Linux calling convention.
+#include <elf.h>
+
+#include "explorer/isa/machine_code.hpp"
+#include "explorer/text.hpp"
+
+namespace fastlock::explorer {
+namespace arm {
+namespace {
+
+constexpr unsigned zero_register = 31;  // In an instruction's fields. As a slot, 31 is the stack pointer.
+
+unsigned parse_register(std::string_view name) {
+  if (!name.starts_with('x') && !name.starts_with('w')) return no_register;
+  const std::uint64_t number = parse_integer(name.substr(1)).value_or(no_register);
+  return number < zero_register ? static_cast<unsigned>(number) : no_register;
+}
+
+std::string register_name(unsigned slot) { return concat("X", slot); }
+
+unsigned slot_of(std::string_view name) {
+  if (name == "XZR" || name == "WZR") return no_register;
+  if (name == "FP") return 29;
+  if (name == "LR") return 30;
+  if (name == "SP" || name == "WSP") return 31;
+  if (name == "NZCV") return flags_slot;
+  const unsigned slot = parse_register(lower_case(name));
+  return slot == no_register ? vector_slot : slot;
+}
+
+std::uint8_t register_at(std::uint32_t word, unsigned low) {
+  const std::uint8_t number = field(word, low + 4, low);
+  return number == zero_register ? no_register : number;
+}
+
+Order ordering(bool acquire, bool release) {
+  return {.acquire = acquire, .after_releases = acquire, .release = release};
+}
+
+// ldxr, stxr, ldar, stlr and cas, with their variants.
+void decode_exclusive_group(std::uint32_t word, Instruction& instruction) {
+  const bool not_exclusive = field(word, 23, 23);
+  const bool loads = field(word, 22, 22);
+  const bool ordered = field(word, 15, 15);
+  instruction.operand = register_at(word, 16);
+  if (field(word, 21, 21)) {
+    instruction.operation = not_exclusive ? Operation::compare_and_swap : Operation::unsupported;  // The pair forms.
+    instruction.order = ordering(loads, ordered);
+  } else if (not_exclusive) {
+    instruction.order = ordering(loads, !loads);
+  } else {
+    instruction.operation = loads ? Operation::load_exclusive : Operation::store_exclusive;
+    instruction.order = ordering(loads && ordered, !loads && ordered);
+  }
+}
+
+// ldadd and its kin, swp and ldapr.
+void decode_atomic_group(std::uint32_t word, Instruction& instruction) {
+  constexpr unsigned swp = 0b1000;
+  constexpr unsigned ldapr = 0b1100;
+  const unsigned operation = field(word, 15, 12);
+  if (operation == ldapr) {
+    instruction.order.acquire = true;
+    return;
+  }
+  const bool no_result = field(word, 4, 0) == zero_register;  // Such an update does not acquire, whatever its name.
+  instruction.operation = operation <= swp ? Operation::update : Operation::unsupported;
+  instruction.order = ordering(field(word, 23, 23) && !no_result, field(word, 22, 22));
+  instruction.order.no_result = no_result;
+}
+
+void decode_barrier(std::uint32_t word, Instruction& instruction) {
+  constexpr unsigned dsb = 4;
+  constexpr unsigned dmb = 5;
+  constexpr unsigned isb = 6;
+  constexpr unsigned non_shareable = 1;
+  constexpr std::array dmb_kinds{full_fence, load_fence, store_fence, full_fence};
+  const unsigned kind = field(word, 7, 5);
+  if (kind != dsb && kind != dmb && kind != isb) return;  // clrex and sb order no access.
+  instruction.operation = Operation::fence;
+  if (kind == dsb) instruction.fence = full_fence;
+  if (kind == dmb) instruction.fence = dmb_kinds.at(field(word, 9, 8));
+  if (kind == isb) instruction.fence.load_load = true;
+  if (kind == dmb && field(word, 11, 10) == non_shareable) instruction.operation = Operation::unsupported;
+}
+
+// The system registers and cache operations that Linux gives to a program.
+void decode_system(std::uint32_t word, Instruction& instruction) {
+  instruction.operand = register_at(word, 0);
+  switch (word & ~0x1fU) {
+    case 0xd53bd040:  // mrs tpidr_el0
+    case 0xd53bd060:  // mrs tpidrro_el0
+    case 0xd53b0020:  // mrs ctr_el0
+    case 0xd51bd040:  // msr tpidr_el0
+    case 0xd50b7420:  // dc zva
+    case 0xd50b7520:  // ic ivau
+    case 0xd50b7a20:  // dc cvac
+    case 0xd50b7b20:  // dc cvau
+    case 0xd50b7e20:  // dc civac
+      break;
+    case 0xd53b4200:  // mrs nzcv
+    case 0xd53b4400:  // mrs fpcr
+    case 0xd53b4420:  // mrs fpsr
+      instruction.operation = Operation::read_status;
+      break;
+    case 0xd51b4200:  // msr nzcv
+    case 0xd51b4400:  // msr fpcr
+    case 0xd51b4420:  // msr fpsr
+      instruction.reads |= only(flags_slot);
+      instruction.writes |= only(flags_slot) | only(vector_slot);
+      break;
+    case 0xd53be040:  // mrs cntvct_el0
+      instruction.operation = Operation::read_counter;
+      break;
+    case 0xd53be000:  // mrs cntfrq_el0: the counter is in nanoseconds.
+      instruction.operation = Operation::read_constant;
+      instruction.constant = 1'000'000'000;
+      break;
+    case 0xd53b00e0:  // mrs dczid_el0: advise against dc zva, which the emulator makes as 64 stores.
+      instruction.operation = Operation::read_constant;
+      instruction.constant = 0x14;
+      break;
+    default:
+      instruction.operation = Operation::unsupported;
+  }
+}
+
+void decode_plain_access(const Disassembly& disassembly, Instruction& instruction) {
+  const std::string_view opcode = disassembly.opcode;
+  if (disassembly.outputs.empty()) return;
+  const unsigned first_output = slot_of(disassembly.outputs.front());
+  if (opcode.ends_with("pre") || opcode.ends_with("post") || opcode.ends_with("_POST")) {
+    // A written-back base depends on no data. Otherwise the stack pointer would collect every dependency.
+    instruction.loaded &= ~only(first_output);
+    if (opcode.starts_with("ST") && !opcode.ends_with("_POST")) instruction.writes &= ~only(first_output);
+  } else if ((opcode.starts_with("LDR") || opcode.starts_with("LDUR")) && first_output < zero_register) {
+    instruction.late.slot = static_cast<std::uint8_t>(first_output);
+    if (opcode.starts_with("LDRS") || opcode.starts_with("LDURS")) {
+      instruction.late.signed_to = disassembly.outputs.front().starts_with('W') ? 4 : 8;
+    }
+  }
+}
+
+Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_t> code) {
+  const std::uint32_t word = first_word(code);
+  const auto is = [word](std::uint32_t mask, std::uint32_t bits) { return (word & mask) == bits; };
+  const Disassembly disassembly = disassembler.disassemble(code);
+  Instruction instruction = with_registers(disassembly, slot_of);
+  if (disassembly.opcode.empty()) return instruction;
+
+  if (disassembly.opcode == "SVC") {
+    instruction.operation = Operation::system_call;
+  } else if (disassembly.opcode == "BRK" || disassembly.opcode == "UDF") {
+    instruction.operation = disassembly.opcode == "BRK" ? Operation::breakpoint : Operation::trap;
+  } else if (is(0x3f000000, 0x08000000)) {
+    decode_exclusive_group(word, instruction);
+  } else if (is(0x3f200c00, 0x38200000)) {
+    decode_atomic_group(word, instruction);
+  } else if (is(0x3f200c00, 0x19000000)) {  // stlur and ldapur
+    instruction.order.release = field(word, 23, 22) == 0;
+    instruction.order.acquire = !instruction.order.release;
+  } else if (is(0xfffff01f, 0xd503301f)) {
+    decode_barrier(word, instruction);
+  } else if (is(0xfffff01f, 0xd503201f)) {  // Hints, of which 1 to 3 are yield, wfe and wfi.
+    if (field(word, 11, 5) >= 1 && field(word, 11, 5) <= 3) instruction.operation = Operation::pause;
+  } else if (is(0xffc00000, 0xd5000000)) {
+    decode_system(word, instruction);
+  } else if (is(0x1e000000, 0x04000000) || is(0xff000000, 0xd4000000)) {  // SVE, and calls to a hypervisor or debugger.
+    instruction.operation = Operation::unsupported;
+  } else {
+    decode_plain_access(disassembly, instruction);
+  }
+  return instruction;
+}
+
+// Floating point and SIMD, and then the LSE atomics. Never LSE2: it would make ldp and stp atomic.
+constexpr std::array cpus{CpuModel{"llsc", 0x3}, CpuModel{"lse", 0x103}};
+
+}  // namespace
+}  // namespace arm
+
+const Isa aarch64{
+    .architecture = Architecture::aarch64,
+    .name = "aarch64",
+    .memory_model = "Armv8",
+    .rules = {},
+    .cpus = arm::cpus,
+    .elf_machine = EM_AARCH64,
+    .litmus_name = "AArch64",
+    .llvm_triple = "aarch64-linux-gnu",
+    .llvm_features = "+v8.4a,+crypto,+fullfp16,+sve",
+    .stack_pointer = 31,
+    .call_number = 8,
+    .call_arguments = {0, 1, 2, 3, 4, 5},
+    .call_result = 0,
+    .clone_takes_tls_last = false,
+    .decode = arm::decode,
+    .parse_register = arm::parse_register,
+    .register_name = arm::register_name,
+};
+
+}  // namespace fastlock::explorer

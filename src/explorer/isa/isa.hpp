@@ -1,0 +1,93 @@
+// All that differs between the architectures, as one table for each.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "explorer/basics.hpp"
+#include "explorer/memory/order.hpp"
+
+namespace fastlock::explorer {
+
+class Disassembler;
+
+enum class Operation : std::uint8_t {
+  ordinary,  // Any loads and stores that it makes have its Order.
+  load_exclusive,
+  store_exclusive,
+  update,
+  compare_and_swap,
+  swap_as_store,  // A swap that discards the old value, and so can wait in the store buffer.
+  fence,
+  read_status,  // Its result may depend on any earlier load.
+  // The emulator never runs the rest.
+  system_call,
+  pause,
+  read_counter,
+  read_constant,
+  trap,
+  breakpoint,
+  unsupported,
+};
+
+struct Instruction {
+  RegisterSet reads = 0;
+  RegisterSet writes = 0;
+  RegisterSet loaded = 0;      // The registers that get what it read from memory.
+  std::uint32_t constant = 0;  // What read_constant gives.
+  Operation operation = Operation::ordinary;
+  Order order{};
+  Fence fence{};
+  Destination late{};                    // Set for a load that may run late.
+  std::uint8_t operand = no_register;    // A swap's expected value, a store-exclusive's status, or a read's result.
+  std::uint8_t high_half = no_register;  // Takes the top 32 bits of a counter.
+  std::uint8_t cleared = no_register;    // Is set to zero by a counter read.
+  std::uint8_t size = 0;
+  bool is_call = false;
+};
+
+enum class Architecture { x86_64, aarch64, riscv64 };
+
+struct CpuModel {
+  std::string_view name;  // What --cpu takes. Empty where the architecture has one model.
+  std::uint64_t hardware_capabilities;
+};
+
+struct Isa {
+  Architecture architecture;
+  std::string_view name;
+  std::string_view memory_model;
+  MemoryRules rules;
+  std::span<const CpuModel> cpus;  // Oldest first.
+  unsigned elf_machine;
+  std::string_view litmus_name;
+  const char* llvm_triple;
+  const char* llvm_features;
+
+  // The Linux calling convention, in register slots.
+  unsigned stack_pointer;
+  unsigned call_number;
+  std::array<unsigned, 6> call_arguments;
+  unsigned call_result;
+  bool clone_takes_tls_last;
+
+  Instruction (*decode)(const Disassembler&, std::span<const std::uint8_t> code);
+
+  // The slot of a register as a litmus test names it, in lower case, or no_register; and herd7's name for a slot.
+  unsigned (*parse_register)(std::string_view name);
+  std::string (*register_name)(unsigned slot);
+};
+
+extern const Isa x86_64;
+extern const Isa aarch64;
+extern const Isa riscv64;
+inline constexpr std::array<const Isa*, 3> all_isas{&x86_64, &aarch64, &riscv64};
+
+// Bits `high` down to `low` of an instruction word.
+constexpr std::uint8_t field(std::uint32_t word, unsigned high, unsigned low) {
+  return static_cast<std::uint8_t>((word >> low) & ((2U << (high - low)) - 1));
+}
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,101 @@
+// x86-64: what each instruction means to x86-TSO, and the Linux calling convention. TSO needs no register dependencies.
+#include <elf.h>
+
+#include <algorithm>
+
+#include "explorer/isa/machine_code.hpp"
+#include "explorer/text.hpp"
+
+namespace fastlock::explorer {
+namespace x86 {
+namespace {
+
+enum Slot : std::uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10 };
+constexpr std::array<std::string_view, 16> names{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
+                                                 "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
+
+unsigned parse_register(std::string_view name) {
+  for (unsigned slot = 0; slot < names.size(); ++slot) {
+    const std::string low_half = slot < r8 ? concat("e", names.at(slot).substr(1)) : concat(names.at(slot), "d");
+    if (name == names.at(slot) || name == low_half) return slot;
+  }
+  return no_register;
+}
+
+std::string register_name(unsigned slot) { return std::string(names.at(slot)); }
+
+struct Rule {
+  std::string_view opcode_prefix;
+  Operation operation;
+};
+constexpr Rule rules[] = {
+    {"MFENCE", Operation::fence},       {"CPUID", Operation::fence},        {"SYSCALL", Operation::system_call},
+    {"PAUSE", Operation::pause},        {"RDTSC", Operation::read_counter}, {"TRAP", Operation::trap},
+    {"UD1", Operation::trap},           {"INT3", Operation::breakpoint},    {"HLT", Operation::trap},
+    {"INT", Operation::unsupported},    {"IN8", Operation::unsupported},    {"IN16", Operation::unsupported},
+    {"IN32", Operation::unsupported},   {"OUT", Operation::unsupported},    {"SYS", Operation::unsupported},
+    {"RDRAND", Operation::unsupported}, {"RDSEED", Operation::unsupported}, {"RDPMC", Operation::unsupported},
+    {"RDMSR", Operation::unsupported},  {"WRMSR", Operation::unsupported},  {"XBEGIN", Operation::unsupported},
+    {"V", Operation::unsupported},  // AVX. The emulator would run some of it as SSE, with wrong results.
+};
+
+Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_t> code) {
+  // LLVM takes a lock prefix for an instruction of its own, so it gets the bytes without one.
+  constexpr std::uint8_t lock = 0xf0;
+  constexpr std::array<std::uint8_t, 11> prefixes{lock, 0xf2, 0xf3, 0x2e, 0x36, 0x3e, 0x26, 0x64, 0x65, 0x66, 0x67};
+  std::vector<std::uint8_t> bytes(code.begin(), code.end());
+  const auto prefixes_end =
+      std::ranges::find_if(bytes, [&](std::uint8_t byte) { return std::ranges::count(prefixes, byte) == 0; });
+  bytes.erase(std::remove(bytes.begin(), prefixes_end, lock), prefixes_end);
+  const std::size_t locks = code.size() - bytes.size();
+
+  const Disassembly disassembly = disassembler.disassemble(bytes);
+  const std::string_view opcode = disassembly.opcode;
+  Instruction instruction;
+  instruction.size = static_cast<std::uint8_t>(disassembly.size + locks);
+  instruction.is_call = disassembly.is_call;
+  const auto* rule =
+      std::ranges::find_if(rules, [&](const Rule& each) { return opcode.starts_with(each.opcode_prefix); });
+  if (rule != std::end(rules)) instruction.operation = rule->operation;
+  if (opcode.empty()) instruction.operation = Operation::unsupported;
+
+  // The prefixes of lock elision also stand alone, before a locked instruction or a plain store.
+  if (opcode == "XACQUIRE_PREFIX" || opcode == "XRELEASE_PREFIX") instruction.operation = Operation::unsupported;
+  instruction.order.locked = locks != 0 || (opcode.starts_with("XCHG") && opcode.ends_with("rm"));
+  if (instruction.order.locked && instruction.operation == Operation::ordinary)
+    instruction.operation = Operation::fence;
+  if (instruction.operation == Operation::fence) instruction.fence = full_fence;
+  if (instruction.operation == Operation::read_counter) {
+    instruction.operand = rax;
+    instruction.high_half = rdx;
+    if (opcode == "RDTSCP") instruction.cleared = rcx;
+  }
+  return instruction;
+}
+
+constexpr std::array cpus{CpuModel{"", 0}};
+
+}  // namespace
+}  // namespace x86
+
+const Isa x86_64{
+    .architecture = Architecture::x86_64,
+    .name = "x86_64",
+    .memory_model = "x86-TSO",
+    .rules = {.total_store_order = true},
+    .cpus = x86::cpus,
+    .elf_machine = EM_X86_64,
+    .litmus_name = "X86_64",
+    .llvm_triple = "x86_64-linux-gnu",
+    .llvm_features = "",
+    .stack_pointer = x86::rsp,
+    .call_number = x86::rax,
+    .call_arguments = {x86::rdi, x86::rsi, x86::rdx, x86::r10, x86::r8, x86::r9},
+    .call_result = x86::rax,
+    .clone_takes_tls_last = true,
+    .decode = x86::decode,
+    .parse_register = x86::parse_register,
+    .register_name = x86::register_name,
+};
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,85 @@
+// Reads herd7's output.
+#include "explorer/litmus/herd_log.hpp"
+
+#include "explorer/basics.hpp"
+#include "explorer/text.hpp"
+
+namespace fastlock::explorer::litmus {
+namespace {
+
+class LogReader {
+ public:
+  explicit LogReader(std::string_view text) : lines_(lines(text)) {}
+
+  std::map<std::string, Allowed> read() {
+    std::map<std::string, Allowed> tests;
+    Allowed* last = nullptr;
+    try {
+      while (advance()) {
+        const std::vector<std::string_view> parts = words(lines_[at_ - 1]);
+        const std::string keyword = lower_case(parts[0]);
+        if (keyword == "observation" && last && parts.size() > 2)
+          last->meets_condition = lower_case(parts[2]) != "never";
+        if (keyword != "test") continue;
+        if (parts.size() < 2) throw Error("this test has no name");
+        const std::set<StateKey> states = read_states();
+        const auto [entry, added] = tests.try_emplace(printable(parts[1]), Allowed{states});
+        if (!added && entry->second.states != states)
+          throw Error(concat("test ", entry->first, " is in the log twice, with different states"));
+        last = &entry->second;
+      }
+    } catch (const Error& error) {
+      throw Error(concat("line ", at_, ": ", error.what()));
+    }
+    if (tests.empty()) throw Error("line 1: this is not herd7's output: it has no 'Test NAME' line");
+    return tests;
+  }
+
+ private:
+  // Moves past the next line that is not blank.
+  bool advance() {
+    std::size_t next = at_;
+    while (next < lines_.size() && lines_[next].empty()) ++next;
+    if (next == lines_.size()) return false;
+    at_ = next + 1;
+    return true;
+  }
+
+  std::set<StateKey> read_states() {
+    const std::vector<std::string_view> parts = advance() ? words(lines_[at_ - 1]) : std::vector<std::string_view>{};
+    const auto count = parts.size() == 2 && lower_case(parts[0]) == "states" ? parse_integer(parts[1]) : std::nullopt;
+    if (!count) throw Error("expected 'States N' after the 'Test' line");
+    std::set<StateKey> states;
+    for (std::uint64_t i = 0; i < *count; ++i) {
+      if (!advance()) throw Error(concat("the log ends after ", i, " of this test's ", *count, " states"));
+      states.insert(parse_state(lines_[at_ - 1]));
+    }
+    return states;
+  }
+
+  std::vector<std::string_view> lines_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace
+
+StateKey parse_state(std::string_view line) {
+  StateKey state;
+  for (const std::string_view item : split(line, ';')) {
+    if (trim(item).empty()) continue;
+    const std::vector<std::string_view> sides = split(item, '=');
+    if (sides.size() != 2 || words(sides[0]).size() != 1 || words(sides[1]).size() != 1) {
+      throw Error(concat("expected a state such as '0:X0=1; [x]=2;', but found '", printable(line.substr(0, 80)), "'"));
+    }
+    std::string_view name = trim(sides[0]);
+    if (name.starts_with('[') && name.ends_with(']')) name = name.substr(1, name.size() - 2);
+    const auto number = parse_integer(trim(sides[1]));
+    state[name.find(':') == std::string_view::npos ? std::string(name) : lower_case(name)] =
+        number ? concat(*number) : std::string(trim(sides[1]));
+  }
+  return state;
+}
+
+std::map<std::string, Allowed> parse_herd_log(std::string_view text) { return LogReader(text).read(); }
+
+}  // namespace fastlock::explorer::litmus

@@ -1,0 +1,127 @@
+// The guest's bytes and page permissions, with a way back to a checkpoint.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstring>
+#include <vector>
+
+#include "explorer/basics.hpp"
+
+namespace fastlock::explorer {
+
+// A huge array of zeros that costs memory only where it is used.
+template <typename Element>
+class SparseArray {
+ public:
+  explicit SparseArray(std::size_t count)
+      : bytes_(count * sizeof(Element)),
+        memory_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
+    if (memory_ == MAP_FAILED)
+      throw Error("cannot reserve address space for the guest: each job needs 34 GiB (see ulimit -v)");
+  }
+  ~SparseArray() { munmap(memory_, bytes_); }
+  SparseArray(const SparseArray&) = delete;
+  SparseArray& operator=(const SparseArray&) = delete;
+
+  Element& operator[](std::size_t index) const { return static_cast<Element*>(memory_)[index]; }
+
+ private:
+  std::size_t bytes_;
+  void* memory_;
+};
+
+namespace page {
+constexpr Address size = 4096;
+constexpr Address round_up(Address address) { return (address + size - 1) & ~(size - 1); }
+
+// The first three are Linux's PROT_ bits.
+constexpr std::uint8_t readable = 1;
+constexpr std::uint8_t writable = 2;
+constexpr std::uint8_t executable = 4;
+constexpr std::uint8_t mapped = 8;
+constexpr std::uint8_t released = 16;  // It was mapped once.
+constexpr std::uint8_t touched = 32;   // It may hold something other than zeros.
+}  // namespace page
+
+// The memory model works in cells: aligned words of 8 bytes.
+constexpr Address cell_of(Address address) { return address & ~Address{7}; }
+
+// Calls `visit(address, size, offset)` for each part of a range that lies within one cell.
+template <typename Visit>
+void for_each_cell(Address address, std::size_t size, Visit visit) {
+  for (std::size_t offset = 0; offset < size;) {
+    const std::size_t room = 8 - (address + offset) % 8;
+    const std::size_t part = room < size - offset ? room : size - offset;
+    visit(address + offset, static_cast<unsigned>(part), offset);
+    offset += part;
+  }
+}
+
+class AddressSpace {
+ public:
+  std::uint8_t* host(Address address) const { return &bytes_[address]; }
+  std::uint8_t state(Address address) const {
+    return address < limits::address_space ? pages_[address / page::size] : 0;
+  }
+
+  // Whether every page of the range has `permission`. Those pages then count as touched.
+  bool admit(Address address, std::uint64_t size, std::uint8_t permission) {
+    const unsigned wanted = permission | page::touched;
+    if ((state(address) & wanted) == wanted && size <= page::size - address % page::size) return true;
+    return admit_pages(address, size, permission);
+  }
+  bool over_limit() const { return touched_pages_ * page::size > limits::touched_memory; }
+
+  // Gives whole pages a new state, and leaves their contents alone.
+  void set_state(Address begin, Address end, std::uint8_t state);
+  bool all_mapped(Address begin, Address end) const;
+
+  // The first touched page of the range, or its end.
+  Address next_touched(Address begin, Address end) const;
+
+  // Both stay within one cell.
+  std::uint64_t read(Address address, unsigned size) const {
+    return (word(cell_of(address)) >> (address % 8 * 8)) & low_bytes(size);
+  }
+  void write(Address address, unsigned size, std::uint64_t value) const {
+    const std::uint64_t mask = low_bytes(size) << (address % 8 * 8);
+    const std::uint64_t merged = (word(cell_of(address)) & ~mask) | ((value << (address % 8 * 8)) & mask);
+    std::memcpy(host(cell_of(address)), &merged, sizeof merged);
+  }
+
+  // roll_back() restores page states by itself, but only those cells that were saved before they changed.
+  void checkpoint();
+  void save_cell(Address address) { saved_cells_.push_back({cell_of(address), word(cell_of(address))}); }
+  void roll_back();
+
+ private:
+  struct SavedCell {
+    Address address;
+    std::uint64_t value;
+  };
+  struct SavedPages {
+    std::size_t first;
+    std::size_t count;
+  };
+
+  std::uint64_t word(Address cell) const {
+    std::uint64_t value = 0;
+    std::memcpy(&value, host(cell), sizeof value);
+    return value;
+  }
+  bool admit_pages(Address address, std::uint64_t size, std::uint8_t permission);
+  void save_pages(std::size_t first, std::size_t count);
+
+  SparseArray<std::uint8_t> bytes_{limits::address_space + page::size};
+  SparseArray<std::uint8_t> pages_{limits::address_space / page::size};
+  std::size_t touched_pages_ = 0;
+
+  bool has_checkpoint_ = false;
+  std::size_t touched_at_checkpoint_ = 0;
+  std::vector<SavedCell> saved_cells_;
+  std::vector<SavedPages> saved_pages_;
+  std::vector<std::uint8_t> saved_states_;
+};
+
+}  // namespace fastlock::explorer

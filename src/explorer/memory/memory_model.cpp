@@ -1,0 +1,96 @@
+// The memory model's threads, fences, and finding out which cells threads share.
+#include "explorer/memory/memory_model.hpp"
+
+namespace fastlock::explorer {
+
+void MemoryModel::start(EventLog* log) {
+  log_ = log;
+  cells_.reset();
+  history_.reset();
+  learnt_.clear();
+  now_ = 0;
+  sequential_ = false;
+  thread_count_ = 0;
+  add_thread(nobody);
+}
+
+void MemoryModel::add_thread(ThreadId parent) {
+  if (threads_.size() == thread_count_) threads_.emplace_back();
+  Thread& slot = threads_[thread_count_];
+  Thread thread;
+  thread.id = static_cast<ThreadId>(thread_count_++);
+  thread.parent = parent;
+  thread.born = thread.floor = ++now_;
+  thread.buffer = std::move(slot.buffer);
+  thread.buffer.clear();
+  slot = std::move(thread);
+}
+
+void MemoryModel::end_thread(ThreadId id) {
+  synchronize(id);
+  threads_[id].exited = true;
+}
+
+void MemoryModel::fence(ThreadId id, Fence fence) {
+  Thread& thread = threads_[id];
+  if (fence.load_store) perform_late_loads(thread);
+  if (fence.store_load && fence.store_store) drain(thread);
+  if (fence.load_load || fence.load_store)
+    commit_if(thread, [](const BufferedStore& store) { return store.also_loads; });
+  if (fence.load_load) {
+    thread.floor = std::max(thread.floor, thread.last_load);
+    for (LateLoad& load : thread.late) load.before_loads = thread.loads_wait = true;
+  }
+  if (fence.store_load) {
+    thread.floor = std::max(thread.floor, thread.last_store);
+    for (BufferedStore& store : thread.buffer) store.before_loads = thread.loads_wait = true;
+  }
+  if (fence.store_store) ++thread.epoch;
+}
+
+void MemoryModel::synchronize(ThreadId id) {
+  fence(id, full_fence);
+  threads_[id].floor = now_;
+}
+
+void MemoryModel::synchronize_all() {
+  for (const Thread& thread : threads()) fence(thread.id, full_fence);
+  for (Thread& thread : threads()) thread.floor = now_;
+}
+
+void MemoryModel::set_sequential(bool on) {
+  if (on) synchronize_all();
+  sequential_ = on;
+}
+
+std::uint64_t MemoryModel::newest_value(Address address, unsigned size) {
+  const Cell& cell = cells_.at(address);
+  if (cell.newest == 0) return space_.read(address, size);
+  return (history_[cell.newest].value >> (address % 8 * 8)) & low_bytes(size);
+}
+
+void MemoryModel::learn(Cell& cell, Address address) {
+  cell.contended = true;
+  learnt_.push_back(cell_of(address));
+}
+
+void MemoryModel::track(Cell& cell, Address address) {
+  Position since = cell.write.at;
+  if (cell.deferred) {
+    // The private store counts as committed just after the stores that it had to follow.
+    Thread& writer = threads_[cell.write.thread];
+    commit_if(writer, [&](const BufferedStore& store) {
+      return store.serial < since && (rules_.total_store_order || store.epoch < writer.epoch);
+    });
+    since = std::max(since, writer.last_store);
+  }
+  save(cell, address);
+  // Marked atomic so that it is never forwarded: other threads may have written some of its bytes.
+  cell.newest = history_.add({.value = space_.read(cell_of(address), 8),
+                              .mask = ~0ULL,
+                              .at = since,
+                              .thread = cell.write.thread,
+                              .atomic = true});
+}
+
+}  // namespace fastlock::explorer

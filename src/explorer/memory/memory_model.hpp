@@ -1,0 +1,234 @@
+// Decides what each load reads, under x86-TSO, Armv8 or RVWMO. docs/explorer-model.md states the rules.
+//
+// Every access has a position in one global order. A store takes its position when it leaves its thread's buffer. A
+// load may take one in the past (stale), or wait until its register is needed (late). Where the rules are in doubt
+// they order more, which can hide an outcome but cannot invent one.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "explorer/choices.hpp"
+#include "explorer/event_log.hpp"
+#include "explorer/memory/cells.hpp"
+#include "explorer/memory/history.hpp"
+#include "explorer/memory/register_views.hpp"
+
+namespace fastlock::explorer {
+
+// One access, or the part of one that lies in a single cell.
+struct Access {
+  ThreadId thread = 0;
+  Address address = 0;
+  unsigned size = 0;
+  Order order{};
+  Position view = 0;       // Of the instruction's inputs.
+  bool continues = false;  // The same instruction has just made another access of this direction.
+
+  unsigned shift() const { return address % 8 * 8; }
+  std::uint64_t mask() const { return low_bytes(size) << shift(); }
+};
+
+struct Loaded {
+  std::uint64_t value = 0;
+  Position view = 0;  // What the result depends on; 0 if that can no longer matter.
+  bool contended = false;
+};
+
+struct RegisterValue {
+  unsigned slot;
+  std::uint64_t value;
+};
+
+class MemoryModel {
+ public:
+  MemoryModel(MemoryRules rules, AddressSpace& space, Choices& choices)
+      : rules_(rules), space_(space), choices_(choices) {}
+
+  // Starts a schedule, with thread 0 alone. The caller rolls the address space back.
+  void start(EventLog* log);
+  void add_thread(ThreadId parent);
+  void end_thread(ThreadId id);
+
+  // The cells that earlier schedules found contended, and those that this one adds.
+  void set_contended(std::span<const Address> cells) { cells_.set_known(cells); }
+  const std::vector<Address>& learnt() const { return learnt_; }
+
+  Loaded load(const Access& access);
+  bool store(const Access& access,
+             std::uint64_t value);  // Whether the cell is contended. The caller writes guest memory.
+  void fence(ThreadId id, Fence fence);
+
+  // Whether the load is put off until settle() is asked for its register.
+  bool delay_load(const Access& access, Destination destination);
+
+  // An update is one of the first three calls and then, if it writes, finish_update(), which returns a view.
+  Loaded load_for_update(const Access& access, std::optional<std::uint64_t> expected = std::nullopt);
+  Loaded load_exclusive(const Access& access);
+  bool claim_reservation(const Access& access);  // Whether the store-exclusive succeeds.
+  Position finish_update(const Access& access, std::uint64_t value);
+  Position finish_exclusive(const Access& access, std::uint64_t value, std::uint8_t status_register);
+  bool swap_as_store(const Access& access, std::uint64_t value);
+  std::uint64_t reserved_value(ThreadId id) const { return threads_[id].reservation.value; }
+
+  // Completes what `registers` wait for. Call it until it has no more values to give.
+  std::optional<RegisterValue> settle(ThreadId id, RegisterSet registers);
+  RegisterViews& views(ThreadId id) { return threads_[id].registers; }
+  Position view_of_all_loads(ThreadId id);
+
+  // Orders everything that a thread has done before everything that it will do, and shows it the present.
+  void synchronize(ThreadId id);
+  void synchronize_all();
+
+  // Whether the thread's floor has just risen to the present. Other threads need a turn then, or its next load could
+  // never be stale.
+  bool caught_up(ThreadId id) {
+    Thread& thread = threads_[id];
+    return !rules_.total_store_order && thread.floor == now_ && std::exchange(thread.caught_up_at, now_) != now_;
+  }
+
+  // While this is set, no store is buffered and no load is stale or late.
+  void set_sequential(bool on);
+
+  std::uint64_t newest_value(Address address, unsigned size);
+  bool is_contended(Address address) { return cells_.at(address).contended; }
+
+ private:
+  struct BufferedStore {
+    Cell* cell = nullptr;
+    std::uint64_t value = 0;  // In its place in the cell.
+    std::uint64_t mask = 0;
+    Position serial = 0;
+    Position view = 0;
+    std::uint32_t epoch = 0;  // How many store-store fences came before it.
+    std::uint8_t status_register = no_register;
+    bool release = false;
+    bool atomic = false;        // Never forwarded.
+    bool exclusive = false;     // It has read these bytes, so no other store to them may commit first.
+    bool also_loads = false;    // Fences count it as a load too.
+    bool before_loads = false;  // A fence keeps it before the thread's next load.
+    bool continues = false;     // It commits with the entry before it.
+
+    bool overlaps(const Cell& other, std::uint64_t bits) const { return cell == &other && (mask & bits) != 0; }
+  };
+
+  struct LateLoad {
+    Access access;
+    Destination destination;
+    Position serial = 0;
+    Site site;
+    bool before_loads = false;
+    bool done = false;
+    std::uint64_t value = 0;
+  };
+
+  struct Reservation {
+    Address address = 0;
+    unsigned size = 0;  // 0 if there is none.
+    std::uint64_t value = 0;
+    History::Index store = 0;
+  };
+
+  struct Thread {
+    ThreadId id = 0;
+    ThreadId parent = nobody;
+    bool exited = false;
+    bool loads_wait = false;  // Something has before_loads set.
+    bool missed = false;      // An earlier part of the current load left a store in another buffer.
+    Position born = 0;
+    Position floor = 0;  // No load takes an earlier position.
+    Position caught_up_at = 0;
+    Position last_load = 0;
+    Position last_store = 0;
+    Position last_release = 0;
+    std::uint32_t epoch = 0;
+    std::vector<BufferedStore> buffer;
+    std::vector<LateLoad> late;
+    Reservation reservation;
+    RegisterViews registers;
+  };
+
+  enum class ReadKind { plain, exclusive, update };
+  struct Forwarded {
+    std::uint64_t value = 0;  // In its place in the cell.
+    std::uint64_t mask = 0;
+    Position view = 0;
+  };
+  struct Reading {
+    std::uint64_t value = 0;
+    Position at = 0;
+    History::Index store = 0;
+    Position missed = 0;
+  };
+
+  // Whether an earlier use is no sign of contention: it came before the thread started, or from its finished child.
+  bool handed_over(Cell::Use use, const Thread& to) const {
+    if (use.thread == to.id || use.at < to.born) return true;
+    return threads_[use.thread].exited && threads_[use.thread].parent == to.id;
+  }
+
+  // Whether an access can go straight to guest memory.
+  static bool stays_private(const Cell& cell, const Access& access) {
+    const bool unordered = !access.order.acquire && !access.order.release && !access.order.locked;
+    return unordered && !cell.contended && (!cell.deferred || cell.write.thread == access.thread);
+  }
+
+  void save(Cell& cell, Address address) {
+    if (!cell.saved) space_.save_cell(address);
+    cell.saved = true;
+  }
+  void learn(Cell& cell, Address address);
+  void track(Cell& cell, Address address);
+
+  // loads.cpp
+  Cell& visit_to_read(const Access& access, bool may_stay_private);
+  Reading read(const Access& access, Cell& cell, ReadKind kind, std::optional<std::uint64_t> expected = std::nullopt);
+  Forwarded forward(const Access& access, const Cell& cell, ReadKind kind);
+  Reading read_committed(const Access& access, std::uint64_t mask, Cell& cell, Position bound, ReadKind kind,
+                         std::optional<std::uint64_t> expected);
+  Position order_before_read(Thread& thread, const Access& access, ReadKind kind);
+  Loaded finish_load(const Access& access, const Cell& cell, const Reading& reading, const LateLoad* late = nullptr);
+  void complete_fences(Thread& thread);
+  void perform(Thread& thread, LateLoad& load);
+  void perform_late_loads(Thread& thread, const Access* overlapping = nullptr);
+
+  // stores.cpp
+  Cell& visit_to_write(const Access& access, bool may_stay_private);
+  static Position unseen_position(const Thread& thread, const Cell& cell, Cell::Use last_write);
+  BufferedStore& enqueue(const Access& access, Cell& cell, std::uint64_t value, Position missed, bool atomic);
+  Position write_update(const Access& access, std::uint64_t value, bool at_once);
+  Position demand(const Access& access, Cell& cell, bool for_update, bool may_miss);
+  bool precedes(const BufferedStore& earlier, const BufferedStore& later) const;
+  void commit(Thread& thread, std::size_t index);
+  void publish(Thread& thread, const BufferedStore& store);
+  void drain(Thread& thread);
+
+  // Commits the thread's buffered stores that match, with those that must precede them.
+  template <typename Match>
+  void commit_if(Thread& thread, Match matches) {
+    for (std::size_t index = 0; index < thread.buffer.size();) {
+      if (matches(thread.buffer[index])) {
+        commit(thread, index);
+        index = 0;
+      } else {
+        ++index;
+      }
+    }
+  }
+
+  std::span<Thread> threads() { return {threads_.data(), thread_count_}; }
+
+  MemoryRules rules_;
+  AddressSpace& space_;
+  Choices& choices_;
+  EventLog* log_ = nullptr;
+  Cells cells_;
+  History history_;
+  std::vector<Thread> threads_{1};  // Kept between schedules, for the room in their buffers.
+  std::size_t thread_count_ = 0;
+  std::vector<Address> learnt_;
+  Position now_ = 0;
+  bool sequential_ = false;
+};
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,227 @@
+// The memory model's stores and atomic updates, from the store buffer to the History.
+#include <bitset>
+#include <utility>
+
+#include "explorer/memory/memory_model.hpp"
+
+namespace fastlock::explorer {
+namespace {
+constexpr std::size_t buffer_size = 32;
+}
+
+inline Cell& MemoryModel::visit_to_write(const Access& access, bool may_stay_private) {
+  const Thread& thread = threads_[access.thread];
+  Cell& cell = cells_.at(access.address);
+  if (!cell.contended &&
+      !(handed_over(cell.write, thread) && handed_over(cell.reads[0], thread) && handed_over(cell.reads[1], thread))) {
+    learn(cell, access.address);
+  }
+  if (cell.newest == 0 && !(may_stay_private && stays_private(cell, access))) track(cell, access.address);
+  return cell;
+}
+
+// No other thread sees when a store to an uncontended cell commits, so it counts as early as it can: just after the
+// thread's own accesses, and other threads' uses of the cell. Otherwise any such store and a fence would end stale
+// reads.
+inline Position MemoryModel::unseen_position(const Thread& thread, const Cell& cell, Cell::Use last_write) {
+  const auto by_another = [&](Cell::Use use) { return use.thread == thread.id ? 0 : use.at; };
+  return std::max({thread.floor, thread.last_store, thread.last_load, by_another(last_write), by_another(cell.reads[0]),
+                   by_another(cell.reads[1])});
+}
+
+bool MemoryModel::store(const Access& access, std::uint64_t value) {
+  Thread& thread = threads_[access.thread];
+  Cell& cell = visit_to_write(access, true);
+  if (cell.newest == 0) {
+    save(cell, access.address);
+    thread.last_store = unseen_position(thread, cell, cell.write);
+    const Position other_bytes = cell.write.thread == thread.id ? cell.view : cell.write.at;
+    cell.view = access.size == 8 ? access.view : std::max(access.view, other_bytes);
+    cell.write = {++now_, thread.id};
+    cell.deferred = !thread.buffer.empty() && (rules_.total_store_order || thread.buffer.front().epoch < thread.epoch);
+    return false;
+  }
+  // Nothing may commit between the load and the store of a locked instruction.
+  const Position missed = access.order.locked ? 0 : demand(access, cell, false, !access.order.kernel);
+  enqueue(access, cell, value, missed, access.order.locked).continues = access.continues && rules_.total_store_order;
+  if (sequential_ || access.order.locked || access.order.kernel ||
+      (!rules_.total_store_order && cell.contended && choices_.choose(ChoiceKind::commit, thread.id) != 0)) {
+    commit(thread, thread.buffer.size() - 1);
+  }
+  return cell.contended;
+}
+
+bool MemoryModel::swap_as_store(const Access& access, std::uint64_t value) {
+  Thread& thread = threads_[access.thread];
+  if (thread.loads_wait) complete_fences(thread);
+  Cell& cell = visit_to_write(access, false);
+  BufferedStore& store = enqueue(access, cell, value, demand(access, cell, false, true), false);
+  store.atomic = store.also_loads = true;
+  if (sequential_) drain(thread);
+  return cell.contended;
+}
+
+bool MemoryModel::claim_reservation(const Access& access) {
+  Reservation& reservation = threads_[access.thread].reservation;
+  if (std::exchange(reservation.size, 0) != access.size || reservation.address != access.address) return false;
+  Cell& cell = cells_.at(access.address);
+  const Position missed = demand(access, cell, true, true);
+  const bool lost = history_.written_by_another_since(cell.newest, access.thread, access.mask(), reservation.store);
+  const bool fails = lost || (cell.contended && choices_.choose(ChoiceKind::fail_store, access.thread) != 0);
+  if (log_ && cell.contended && (fails || missed != 0)) {
+    const char* how = lost ? "store-exclusive to {} fails" : "store-exclusive to {} fails spuriously";
+    log_->add({.thread = access.thread,
+               .address = access.address,
+               .size = access.size,
+               .missed = missed,
+               .text = fails ? how : "store-exclusive to {} goes ahead"});
+  }
+  return !fails;
+}
+
+Position MemoryModel::finish_update(const Access& access, std::uint64_t value) {
+  const bool at_once = rules_.update_is_one_event || (access.order.acquire && access.order.release);
+  const Position at = write_update(access, value, at_once);
+  if (!rules_.update_is_one_event) return 0;
+  threads_[access.thread].last_load = at;
+  return at;
+}
+
+Position MemoryModel::finish_exclusive(const Access& access, std::uint64_t value, std::uint8_t status_register) {
+  Thread& thread = threads_[access.thread];
+  if (access.order.after_releases) commit_if(thread, [](const BufferedStore& store) { return store.release; });
+  const Position at = write_update(access, value, access.order.acquire);
+  if (!rules_.update_is_one_event) return 0;
+  if (at == 0) {  // On RISC-V the status depends on the store, so using it commits the store.
+    thread.buffer.back().status_register = status_register;
+    thread.registers.pending |= only(status_register);
+  }
+  return at;
+}
+
+// Returns the store's position, or 0 if it stays in the buffer.
+Position MemoryModel::write_update(const Access& access, std::uint64_t value, bool at_once) {
+  Thread& thread = threads_[access.thread];
+  Cell& cell = visit_to_write(access, false);
+  BufferedStore& entry = enqueue(access, cell, value, 0, true);
+  entry.exclusive = true;
+  entry.view = std::max({entry.view, thread.last_load, thread.last_store});  // It depends on its own read.
+  // Another thread may have to commit this store at any time, so nothing that must precede it can be left waiting.
+  const BufferedStore update = thread.buffer.back();
+  commit_if(thread,
+            [&](const BufferedStore& store) { return store.serial != update.serial && precedes(store, update); });
+  if (!at_once && !sequential_) return 0;
+  commit(thread, thread.buffer.size() - 1);
+  if (at_once && access.order.acquire) thread.floor = thread.last_store;
+  return thread.last_store;
+}
+
+MemoryModel::BufferedStore& MemoryModel::enqueue(const Access& access, Cell& cell, std::uint64_t value, Position missed,
+                                                 bool atomic) {
+  Thread& thread = threads_[access.thread];
+  perform_late_loads(thread, access.order.release ? nullptr : &access);
+  if (thread.buffer.size() == buffer_size) commit(thread, 0);
+  cell.write = {++now_, thread.id};
+  ++cell.buffered;
+  if (log_ && cell.contended) {
+    log_->add({.kind = atomic ? Event::Kind::update : Event::Kind::store,
+               .thread = thread.id,
+               .address = access.address,
+               .size = access.size,
+               .value = value,
+               .order = access.order,
+               .serial = now_,
+               .missed = missed});
+  }
+  thread.buffer.push_back({.cell = &cell,
+                           .value = value << access.shift(),
+                           .mask = access.mask(),
+                           .serial = now_,
+                           .view = access.view,
+                           .epoch = thread.epoch,
+                           .release = access.order.release,
+                           .atomic = atomic});
+  return thread.buffer.back();
+}
+
+// Commits other threads' buffered stores to these bytes, or chooses not to. Returns the serial of one that stays, or 0.
+Position MemoryModel::demand(const Access& access, Cell& cell, bool for_update, bool may_miss) {
+  Position missed = 0;
+  const auto overlaps = [&cell, mask = access.mask()](const BufferedStore& store) {
+    return store.overlaps(cell, mask);
+  };
+  for (Thread& other : threads()) {
+    if (cell.buffered == 0) break;
+    if (other.id == access.thread) continue;
+    if (for_update) commit_if(other, [&](const BufferedStore& store) { return store.exclusive && overlaps(store); });
+    const auto count = [&] { return static_cast<std::uint32_t>(std::ranges::count_if(other.buffer, overlaps)); };
+    if (count() == 0) continue;
+    const std::uint32_t left = may_miss ? choices_.choose(ChoiceKind::miss, access.thread, count() + 1) : 0;
+    const auto oldest = [&] { return std::ranges::find_if(other.buffer, overlaps); };
+    while (count() > left) commit(other, static_cast<std::size_t>(oldest() - other.buffer.begin()));
+    if (count() != 0) missed = oldest()->serial;
+  }
+  return missed;
+}
+
+bool MemoryModel::precedes(const BufferedStore& earlier, const BufferedStore& later) const {
+  return rules_.total_store_order || later.release || earlier.epoch < later.epoch ||
+         earlier.overlaps(*later.cell, later.mask);
+}
+
+void MemoryModel::commit(Thread& thread, std::size_t index) {
+  std::vector<BufferedStore>& buffer = thread.buffer;
+  while (index + 1 < buffer.size() && buffer[index + 1].continues) ++index;
+  std::bitset<buffer_size> needed;
+  needed[index] = true;
+  for (std::size_t later = index; later > 0; --later) {
+    if (!needed[later]) continue;
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      if (precedes(buffer[earlier], buffer[later])) needed[earlier] = true;
+    }
+  }
+  for (std::size_t i = 0; i <= index; ++i) {
+    if (needed[i]) publish(thread, buffer[i]);
+  }
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < buffer.size(); ++i) {
+    if (!needed[i]) buffer[kept++] = buffer[i];
+  }
+  buffer.resize(kept);
+}
+
+void MemoryModel::drain(Thread& thread) {
+  for (const BufferedStore& store : thread.buffer) publish(thread, store);
+  thread.buffer.clear();
+}
+
+void MemoryModel::publish(Thread& thread, const BufferedStore& store) {
+  Cell& cell = *store.cell;
+  if (--cell.buffered != 0 && !store.exclusive) {
+    for (Thread& other : threads()) {
+      if (other.id == thread.id) continue;
+      commit_if(other,
+                [&](const BufferedStore& update) { return update.exclusive && update.overlaps(cell, store.mask); });
+    }
+  }
+  History::Store committed{.value = store.value,
+                           .mask = store.mask,
+                           .serial = store.serial,
+                           .view = store.view,
+                           .thread = thread.id,
+                           .atomic = store.atomic,
+                           .previous = cell.newest};
+  const History::Store& previous = history_[cell.newest];
+  const Position at = cell.contended ? ++now_ : unseen_position(thread, cell, {previous.at, previous.thread});
+  committed.at = at;
+  cell.newest = cell.contended ? history_.add(committed) : history_.replace(committed);
+  thread.last_store = at;
+  if (store.release) thread.last_release = at;
+  if (store.also_loads) thread.last_load = at;
+  if (store.before_loads) thread.floor = at;
+  thread.registers.raise(only(store.status_register), at);
+  thread.registers.pending &= ~only(store.status_register);
+  if (log_ && cell.contended) log_->add({.kind = Event::Kind::commit, .thread = thread.id, .serial = store.serial});
+}
+
+}  // namespace fastlock::explorer

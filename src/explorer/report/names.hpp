@@ -1,0 +1,42 @@
+// The short names that a trace gives to places in the code, to addresses and to values.
+#pragma once
+
+#include <map>
+
+#include "explorer/event_log.hpp"
+#include "explorer/program.hpp"
+#include "explorer/report/symbols.hpp"
+
+namespace fastlock::explorer {
+
+class Names {
+ public:
+  Names(const Program& program, const EventLog& log) : symbols_(program.file, program.bias), log_(log) {}
+
+  // "push (queue.c:20)", or "sem_post, called from push (queue.c:21)" for code with no source of the user's.
+  std::string site(Site site) const { return where(site).inner; }
+
+  struct Where {
+    std::string inner;
+    std::string outer;        // The same, but with the library function that the user called: abort, not its helpers.
+    bool has_source = false;  // The user's code is among the callers,
+    bool in_library = false;  // and whether the site itself is outside it.
+  };
+  const Where& where(Site site) const;
+
+  bool is_variable(Address address) const { return symbols_.variable(address).has_value(); }
+  std::string address(Address address) const;
+  std::string value(std::uint64_t value, unsigned size) const;
+
+ private:
+  Where find(Site site) const;
+
+  Symbols symbols_;
+  const EventLog& log_;
+  mutable std::map<std::pair<Address, std::uint32_t>, Where> sites_;
+};
+
+// A demangled name without its parameters, template arguments and Rust hash.
+std::string short_name(std::string_view name);
+
+}  // namespace fastlock::explorer

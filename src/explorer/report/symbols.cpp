@@ -1,0 +1,61 @@
+// Names code and data through LLVM. This file is C++17, because Clang rejects LLVM 14's object headers as C++20.
+#include "explorer/report/symbols.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/DebugInfo/Symbolize/Symbolize.h>
+#include <llvm/Support/SHA256.h>
+
+namespace fastlock::explorer {
+namespace {
+
+std::string known(const std::string& name) { return name == llvm::DILineInfo::BadString ? "" : name; }
+
+llvm::symbolize::LLVMSymbolizer::Options options() {
+  llvm::symbolize::LLVMSymbolizer::Options chosen;
+  chosen.PrintFunctions = llvm::DILineInfoSpecifier::FunctionNameKind::LinkageName;
+  return chosen;
+}
+
+}  // namespace
+
+struct Symbols::Parts {
+  std::uint64_t bias = 0;
+  std::unique_ptr<llvm::object::ObjectFile> object;  // Null if its sections are damaged: then nothing has a name.
+  llvm::symbolize::LLVMSymbolizer symbolizer{options()};
+};
+
+Symbols::Symbols(std::string_view file, std::uint64_t bias) : parts_(std::make_unique<Parts>()) {
+  parts_->bias = bias;
+  auto object = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile({file, "program"}));
+  if (object) parts_->object = std::move(*object);
+}
+
+Symbols::~Symbols() = default;
+
+std::vector<SourcePlace> Symbols::places(std::uint64_t pc) const {
+  std::vector<SourcePlace> found;
+  if (!parts_->object) return found;
+  const auto frames =
+      llvm::expectedToOptional(parts_->symbolizer.symbolizeInlinedCode(*parts_->object, {pc - parts_->bias}));
+  for (std::uint32_t i = 0; frames && i < frames->getNumberOfFrames(); ++i) {
+    const llvm::DILineInfo& frame = frames->getFrame(i);
+    found.push_back({known(frame.FunctionName), frame.Line == 0 ? "" : known(frame.FileName), frame.Line});
+  }
+  return found;
+}
+
+std::optional<Symbols::Variable> Symbols::variable(std::uint64_t address) const {
+  if (!parts_->object) return std::nullopt;
+  const auto symbol =
+      llvm::expectedToOptional(parts_->symbolizer.symbolizeData(*parts_->object, {address - parts_->bias}));
+  if (!symbol || known(symbol->Name).empty()) return std::nullopt;
+  const std::uint64_t offset = address - parts_->bias - symbol->Start;
+  if (offset >= symbol->Size) return std::nullopt;
+  return Variable{symbol->Name, offset};
+}
+
+std::string sha256(std::string_view bytes) {
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
+}
+
+}  // namespace fastlock::explorer

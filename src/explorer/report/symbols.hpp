@@ -1,0 +1,41 @@
+// Names a program's code and data from its symbols and debug information, and hashes its file.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fastlock::explorer {
+
+struct SourcePlace {
+  std::string function;  // Empty if unknown; so is the file.
+  std::string file;
+  unsigned line = 0;
+};
+
+class Symbols {
+ public:
+  // `file` must outlive this. `bias` is what the loader added to its addresses.
+  Symbols(std::string_view file, std::uint64_t bias);
+  ~Symbols();
+
+  // The function at `pc`, and then those that it was inlined into.
+  std::vector<SourcePlace> places(std::uint64_t pc) const;
+
+  struct Variable {
+    std::string name;
+    std::uint64_t offset;
+  };
+  std::optional<Variable> variable(std::uint64_t address) const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+std::string sha256(std::string_view bytes);
+
+}  // namespace fastlock::explorer
