@@ -18,7 +18,8 @@ jobs:
       options: --init --security-opt seccomp=unconfined # The sanitizers need `setarch -R`.
     steps:
       # With git there, the checkout is a repository, whose files the linters list.
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git pipx
+      - run: PIPX_BIN_DIR=/usr/local/bin pipx install ruff
       - uses: actions/checkout@v4
       - run: git config --global safe.directory "$PWD"
       - run: bash .ci/run

@@ -163,7 +163,6 @@ class Guard {
  public:
   // NOLINTBEGIN(clang-analyzer-optin.cplusplus.UninitializedObject,bugprone-exception-escape): both are meant.
   [[nodiscard]] FASTLOCK_INLINE explicit Guard(Header& header) : word_(header.word_) {
-    // NOLINTNEXTLINE(clang-analyzer-optin.cplusplus.UninitializedObject): the fast path leaves the slot alone.
     if (!fastlock_internal::lock_inline(word_)) fastlock_internal::guard_lock_slow(word_, slot_);
   }
   FASTLOCK_INLINE ~Guard() {
