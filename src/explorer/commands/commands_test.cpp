@@ -74,6 +74,7 @@ TEST_P(ExploreCommand, NamesTheLoadThatLacksAnAcquire) {
 TEST_P(ExploreCommand, ExplainsFailuresThatNeedNoWeakMemory) {
   EXPECT_TRUE(
       mentions(explore("ordering", "no_lock"), {"exit 1\n", "which overwrote it", "does not need weak memory"}));
+  EXPECT_TRUE(mentions(explore("ordering", "no_lock_prefix"), {"exit 1\n", "does not need weak memory"}));
   EXPECT_TRUE(
       mentions(explore("endings", "lost_wake_up"), {"exit 1\n", "Cause: a lost wake-up", "store of 1 to flag"}));
   EXPECT_TRUE(mentions(explore("endings", "deadlock"), {"exit 1\n", "waits for left", "waits for right"}));

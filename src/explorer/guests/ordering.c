@@ -39,6 +39,16 @@ static void no_lock(void) {
   CHECK(counter == 2);
 }
 
+// On x86, this is one instruction.
+static void add_in_place(void) {
+  static int sum;
+  sum += 1;
+  __asm__ volatile("" ::: "memory");
+  if (atomic_fetch_add(&lock, 1) == 1) CHECK(sum == 2);
+}
+
+static void no_lock_prefix(void) { together(add_in_place, add_in_place); }
+
 // The same race, hidden among many other places to switch threads.
 static void increment_among_noise(void) {
   for (int i = 0; i < 150; ++i) {
@@ -143,6 +153,6 @@ static void mixed_sizes(void) {
   CHECK(counter == 2 && header.whole == 2ULL << 32);
 }
 
-MAIN(CASE(spin_lock_without_release), CASE(spin_lock), CASE(no_lock), CASE(no_lock_among_noise),
+MAIN(CASE(spin_lock_without_release), CASE(spin_lock), CASE(no_lock), CASE(no_lock_prefix), CASE(no_lock_among_noise),
      CASE(dekker_with_one_fence), CASE(dekker), CASE(dekker_with_membarrier), CASE(address_dependency),
      CASE(control_dependency), CASE(load_buffering), CASE(mixed_sizes))

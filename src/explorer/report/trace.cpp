@@ -98,6 +98,25 @@ class Trace {
     return std::nullopt;
   }
 
+  // An x86 instruction such as `incl` with no lock prefix. Threads never switch inside an instruction, so the model
+  // shows a store that comes between its load and its store as a missed store.
+  bool is_split_update(std::size_t index) const {
+    if (event(index).kind != Kind::load || index + 1 == events_.size()) return false;
+    const Event& next = event(index + 1);
+    return next.kind == Kind::store && next.thread == event(index).thread && next.site.pc == event(index).site.pc &&
+           next.address == event(index).address;
+  }
+
+  bool only_split_updates() const {
+    bool any = false;
+    for (std::size_t i = 0; i < events_.size(); ++i) {
+      if (!is_reordered(event(i))) continue;
+      if (!is_split_update(i) && (i == 0 || !is_split_update(i - 1))) return false;
+      any = true;
+    }
+    return any;
+  }
+
   std::string explain_miss(std::size_t index) {
     const Event& e = event(index);
     const auto store = find(e.missed);
@@ -183,6 +202,12 @@ class Trace {
                count_of(reorderings, "reordering"), ".\n");
     if (reorderings == 0)
       return concat("This failure does not need weak memory: it happens with every access in program order.\n", size);
+    if (only_split_updates()) {
+      return concat(
+          "This failure does not need weak memory: that instruction reads and then writes with no lock prefix, so "
+          "another store can come between.\n",
+          size);
+    }
     return concat("This failure needs weak memory: it did not appear in ", count_of(ordered_schedules, "schedule"),
                   " with every access in program order.\n", size);
   }
