@@ -39,31 +39,33 @@ void add_in_every_way() {
 
 bool interrupt_passes_a_message() {
   int message = 0;
-  std::jthread sender([&message, receiver = fastlock::ThreadHandle::current()] {
+  std::thread sender([&message, receiver = fastlock::ThreadHandle::current()] {
     message = 1;
     receiver.interrupt();
   });
+  bool passed = false;
   try {
     const fastlock::Guard held(header);
     header.wait([] { return false; });
   } catch (const fastlock::Interrupted&) {
-    return message == 1;
+    passed = message == 1;
   }
-  return false;
+  sender.join();
+  return passed;
 }
 
 }  // namespace
 
 int main(int argc, char**) {
   if (argc > 1) {
-    const std::jthread first([] { ++unguarded; });
+    std::thread other([] { ++unguarded; });
     ++unguarded;
+    other.join();
     return unguarded < 0;
   }
-  {
-    const std::jthread first(add_in_every_way);
-    const std::jthread second(add_in_every_way);
-  }
+  std::thread other(add_in_every_way);
+  add_in_every_way();
+  other.join();
   const bool right = count == 2 * 4 * rounds && interrupt_passes_a_message() && fastlock::find_deadlocks().empty();
   std::puts(right ? "C++ is right" : "C++ is wrong");
 }
