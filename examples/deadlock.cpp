@@ -11,13 +11,15 @@
 
 #include <fastlock/fastlock.hpp>
 
-namespace {
-
-// Each payload stands for a class id.
+// Each payload stands for a class id. They are global so that gdb finds them from any frame.
+// NOLINTBEGIN(misc-use-internal-linkage)
 fastlock::Header savings(1);
 fastlock::Header current(2);
 fastlock::Header mailbox(3);
 fastlock::Header ledger(4);
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
 
 std::atomic<int> ready{0};
 
