@@ -152,6 +152,15 @@ Cpu::Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, Listener& 
     const std::uint64_t floating_point_on = 0x6000;
     check(uc_reg_write(engine, UC_RISCV_REG_MSTATUS, &floating_point_on));
   }
+  if (isa.architecture == Architecture::x86_64) {
+    // As Linux starts a program: full x87 precision, an empty x87 stack, and every exception masked.
+    const std::uint64_t x87_control = 0x37f;
+    const std::uint64_t x87_tags = 0xffff;
+    const std::uint64_t sse_control = 0x1f80;
+    check(uc_reg_write(engine, UC_X86_REG_FPCW, &x87_control));
+    check(uc_reg_write(engine, UC_X86_REG_FPTAG, &x87_tags));
+    check(uc_reg_write(engine, UC_X86_REG_MXCSR, &sse_control));
+  }
   const auto hook = [&](int type, auto* function) {
     uc_hook handle = 0;
     check(uc_hook_add(engine, &handle, type, reinterpret_cast<void*>(function), this, 1, 0));

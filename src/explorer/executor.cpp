@@ -68,11 +68,15 @@ void Executor::halt() {
   attention_at_ = 0;
 }
 
+void Executor::check_memory_limit() {
+  if (space_.over_limit()) host_.end({Verdict::limit, 0, "the program reached the limit of 256 MiB of memory"});
+}
+
 // Whether the thread goes on.
 bool Executor::attend() {
   if (steps_ >= step_limit_)
     host_.end({Verdict::limit, 0, concat("the program reached the limit of ", step_limit_, " instructions")});
-  if (space_.over_limit()) host_.end({Verdict::limit, 0, "the program reached the limit of 256 MiB of memory"});
+  check_memory_limit();
   if (halted_) return false;
   if (steps_ >= quantum_end_) requested_ = Turn::yield;
   if (requested_ == Turn::yield) {
@@ -163,11 +167,23 @@ void Executor::begin_special() {
   }
 }
 
+// Arm's load-acquire and store-release need the alignment of an atomic update, which the emulator does not check.
+bool Executor::faults_on_alignment(Address address, unsigned size) {
+  if ((address & (size - 1)) == 0 || !(instruction_->order.acquire || instruction_->order.release) ||
+      launch_.program->isa->architecture != Architecture::aarch64) {
+    return false;
+  }
+  host_.fault(SIGBUS, concat("a misaligned atomic access to ", hex(address)));
+  return true;
+}
+
 void Executor::on_load(Address address, unsigned size) {
   if (!space_.admit(address, size, page::readable)) [[unlikely]] {
     bad_access("load from", address, size);
     return;
   }
+  if (faults_on_alignment(address, size)) [[unlikely]]
+    return;
   if (log_ && address < limits::image_end) [[unlikely]]
     log_->read_global(thread_, address);
   if (!model_) return;
@@ -220,7 +236,7 @@ void Executor::on_store(Address address, unsigned size, std::uint64_t value) {
     bad_access("store to", address, size);
     return;
   }
-  if (progress_.drops_store) return;
+  if (progress_.drops_store || faults_on_alignment(address, size)) return;
   for_each_cell(address, size, [&](Address part, unsigned part_size, std::size_t offset) {
     const Access access{
         thread_, part, part_size, instruction_->order, progress_.view, std::exchange(progress_.stored, true)};
@@ -251,6 +267,13 @@ void Executor::watch_store(const Access& access, std::uint64_t value) {
 }
 
 void Executor::bad_access(std::string_view kind, Address address, unsigned size) {
+  // Linux has Arm ignore the top byte of an address.
+  const Address untagged = address & low_bytes(7);
+  if (launch_.program->isa->architecture == Architecture::aarch64 && untagged != address &&
+      (space_.state(untagged) & page::mapped)) {
+    host_.end({Verdict::unsupported, 0, concat("the explorer does not model tagged pointers, such as ", hex(address))});
+    return;
+  }
   const std::uint8_t state = space_.state(address + size - 1) & space_.state(address);
   std::string_view why = "which is unmapped memory";
   if (state & page::released) why = "which is in memory that has been unmapped";

@@ -29,8 +29,9 @@ class Executor final : Cpu::Listener {
   // Runs until the host says to stop, and returns null; or up to an instruction that the host must carry out.
   const Instruction* run(ThreadId thread, Address pc);
 
-  void request(Turn turn);                        // Before the next instruction.
-  void halt();                                    // Before the next instruction, for good.
+  void request(Turn turn);  // Before the next instruction.
+  void halt();
+  void check_memory_limit();                      // Before the next instruction, for good.
   void settle(RegisterSet registers);             // Gives these registers their final values.
   void stop_at(Address pc) { thread_end_ = pc; }  // For a bare thread, whose end is no instruction.
 
@@ -52,6 +53,7 @@ class Executor final : Cpu::Listener {
   bool store_atomically(const Access& access, std::uint64_t value);
   void deliver(const Access& access, const Loaded& loaded);
   void watch_store(const Access& access, std::uint64_t value);
+  bool faults_on_alignment(Address address, unsigned size);
   void bad_access(std::string_view kind, Address address, unsigned size);
   void explain(Cpu::Exit exit);
   void refuse_instruction();

@@ -143,6 +143,7 @@ void Machine::system_call() {
     end(std::move(*result.ending));
     return;
   }
+  executor_.check_memory_limit();
   if (result.child) start_child(*result.child);
   if (result.thread_pointer) cpu.set_thread_pointer(*result.thread_pointer);
   cpu.set(isa_.call_result, static_cast<std::uint64_t>(result.value));

@@ -67,9 +67,14 @@ TEST_P(Explorer, PassesCorrectProgramsOnGlibcAndLibstdcxx) {
 }
 
 TEST_P(Explorer, RunsWhatRuntimesNeed) {
-  for (const char* name : {"thread_locals", "surroundings", "generated_code", "mappings", "unaligned", "counter"}) {
+  for (const char* name :
+       {"thread_locals", "surroundings", "generated_code", "mappings", "unaligned", "counter", "long_double"}) {
     EXPECT_EQ(verdict("runtime", name, 200), "passed") << name;
   }
+}
+
+TEST_P(Explorer, KeepsAReleaseUpdateAtomicWhileALoadIsLate) {
+  EXPECT_EQ(verdict("runtime", "release_update_is_atomic", 2000), "passed");
 }
 
 TEST_P(Explorer, FindsThreadsThatWaitForEver) {
@@ -100,6 +105,10 @@ TEST_P(Explorer, ReportsCrashes) {
   EXPECT_TRUE(mentions(verdict("endings", "store_to_constant"), {"crash: a store to", "permissions"}));
   EXPECT_TRUE(mentions(verdict("endings", "trap"), {"crash: the trap instruction"}));
   EXPECT_EQ(verdict("endings", "exit_status"), "exit: the program exited with status 7");
+  EXPECT_TRUE(mentions(verdict("endings", "kill_group"), {"crash: ", "SIGKILL"}));
+  EXPECT_TRUE(mentions(verdict("endings", "kill_while_blocked"), {"crash: ", "SIGTERM"}));
+  if (GetParam() != "aarch64") return;
+  EXPECT_TRUE(mentions(verdict("endings", "misaligned_acquire"), {"crash: ", "misaligned"}));
 }
 
 TEST_P(Explorer, NamesWhatItDoesNotModel) {
@@ -109,10 +118,14 @@ TEST_P(Explorer, NamesWhatItDoesNotModel) {
   EXPECT_TRUE(mentions(verdict("endings", "unknown_call"), {"unsupported: ", "system call acct"}));
   EXPECT_TRUE(mentions(verdict("endings", "new_process"), {"unsupported: ", "fork"}));
   EXPECT_TRUE(mentions(verdict("endings", "handled_signal"), {"unsupported: ", "SIGUSR1"}));
+  EXPECT_TRUE(mentions(verdict("endings", "tagged_store"), {GetParam() == "aarch64" ? "tagged pointers" : "crash: "}));
+  if (GetParam() != "x86_64") return;
+  EXPECT_TRUE(mentions(verdict("endings", "privileged_instruction"), {"unsupported: ", "`cli"}));
 }
 
 TEST_P(Explorer, StopsARunawayAtEachLimit) {
   EXPECT_TRUE(mentions(verdict("endings", "runaway_memory"), {"limit: ", "256 MiB of memory"}));
+  EXPECT_TRUE(mentions(verdict("endings", "runaway_protection"), {"limit: ", "256 MiB of memory"}));
   EXPECT_TRUE(mentions(verdict("endings", "runaway_threads"), {"limit: ", "1000 threads"}));
   EXPECT_TRUE(mentions(verdict("endings", "runaway_output"), {"limit: ", "1 MiB of output"}));
   ScriptedPolicy defaults({});

@@ -177,6 +177,47 @@ static void handled_signal(void) {
   raise(SIGUSR1);
 }
 
+static void kill_group(void) { kill(0, SIGKILL); }
+
+static void unblock_signals(void) {
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, NULL);
+}
+
+static void kill_while_blocked(void) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, NULL);
+  kill(getpid(), SIGTERM);
+  together(unblock_signals, nothing);
+}
+
+static void misaligned_acquire(void) {
+#if defined(__aarch64__)
+  static _Alignas(64) char line[128];
+  __asm__ volatile("ldar x0, [%0]" ::"r"(line + 60) : "x0", "memory");
+#endif
+}
+
+static void tagged_store(void) {
+  bad_address = (uintptr_t)&flag | (uintptr_t)1 << 56;
+  together(store_there, nothing);
+}
+
+static void privileged_instruction(void) {
+#if defined(__x86_64__)
+  __asm__ volatile("cli");
+#endif
+}
+
+static void runaway_protection(void) {
+  const size_t size = (size_t)8 << 30;
+  void* region = map(size);
+  together(nothing, nothing);
+  for (int access = 0;; access ^= PROT_READ) mprotect(region, size, access);
+}
+
 static void unknown_call(void) { syscall(SYS_acct, NULL); }
 static void new_process(void) { CHECK(fork() >= 0); }
 
@@ -220,4 +261,5 @@ MAIN(CASE(deadlock), CASE(lost_wake_up), CASE(trusts_a_wake_up), CASE(short_time
      CASE(spin_for_sleeper), CASE(touch_after_unlock), CASE(null_store), CASE(null_jump), CASE(wild_store),
      CASE(wild_jump), CASE(store_to_constant), CASE(trap), CASE(exit_status), CASE(handled_signal), CASE(unknown_call),
      CASE(new_process), CASE(unknown_instruction), CASE(lse_instruction), CASE(runaway_steps), CASE(runaway_memory),
-     CASE(runaway_threads), CASE(runaway_output))
+     CASE(runaway_threads), CASE(runaway_output), CASE(runaway_protection), CASE(kill_group), CASE(kill_while_blocked),
+     CASE(misaligned_acquire), CASE(tagged_store), CASE(privileged_instruction))

@@ -145,5 +145,33 @@ static void counter(void) {
   CHECK(elapsed >= 1000000 && elapsed < 1001000);
 }
 
-MAIN(CASE(thread_locals), CASE(surroundings), CASE(environment), CASE(generated_code), CASE(mappings), CASE(unaligned),
-     CASE(counter))
+// On x86 the cast reloads the x87 control word.
+static void long_double(void) {
+  volatile long double value = 16777217.0L;
+  CHECK((long)value == 16777217);
+  CHECK(value + 2 == 16777219.0L);
+}
+
+// The load may run late, and its value then brings the other thread's store to `swapped` with it.
+static _Alignas(64) atomic_int swapped;
+static _Alignas(64) atomic_int published;
+static int seen_late;
+
+static void store_then_publish(void) {
+  STORE(&swapped, 1, relaxed);
+  STORE(&published, 1, release);
+  for (int i = 0; i < 3; ++i) (void)LOAD(&published, relaxed);
+}
+
+static void release_update_is_atomic(void) {
+  struct Actor other;
+  start(&other, store_then_publish);
+  const int seen = LOAD(&published, relaxed);
+  const int old = atomic_exchange_explicit(&swapped, 2, memory_order_release);
+  *(volatile int*)&seen_late = seen;
+  join(&other);
+  CHECK(old == 1 || swapped == 1);
+}
+
+MAIN(CASE(long_double), CASE(release_update_is_atomic), CASE(thread_locals), CASE(surroundings), CASE(environment),
+     CASE(generated_code), CASE(mappings), CASE(unaligned), CASE(counter))

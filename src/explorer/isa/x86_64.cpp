@@ -39,6 +39,11 @@ constexpr Rule rules[] = {
     {"V", Operation::unsupported},  // AVX. The emulator would run some of it as SSE, with wrong results.
 };
 
+// The emulator runs a program in ring 0, where these would not fault.
+constexpr std::string_view privileged[] = {"CLI",     "STI",     "LGDT",    "LIDT",   "LLDT",   "LTR",
+                                           "LMSW",    "CLTS",    "INVD",    "INVLPG", "WBINVD", "SWAPGS",
+                                           "MOV64cr", "MOV64rc", "MOV64dr", "MOV64rd"};
+
 Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_t> code) {
   // LLVM takes a lock prefix for an instruction of its own, so it gets the bytes without one.
   constexpr std::uint8_t lock = 0xf0;
@@ -57,7 +62,8 @@ Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_
   const auto* rule =
       std::ranges::find_if(rules, [&](const Rule& each) { return opcode.starts_with(each.opcode_prefix); });
   if (rule != std::end(rules)) instruction.operation = rule->operation;
-  if (opcode.empty()) instruction.operation = Operation::unsupported;
+  const auto is_this = [&](std::string_view prefix) { return opcode.starts_with(prefix); };
+  if (opcode.empty() || std::ranges::any_of(privileged, is_this)) instruction.operation = Operation::unsupported;
 
   // The prefixes of lock elision also stand alone, before a locked instruction or a plain store.
   if (opcode == "XACQUIRE_PREFIX" || opcode == "XRELEASE_PREFIX") instruction.operation = Operation::unsupported;

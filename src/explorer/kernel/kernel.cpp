@@ -87,7 +87,8 @@ const Kernel::Handler* Kernel::handler_named(std::string_view name) {
          if (a[1] != 0) k.put(a[1], std::array<std::uint64_t, 3>{0, disabled, 0});
          return Result{};
        }},
-      {"kill tkill", full, [](Kernel& k, Args a) { return k.send_signal(a[0], a[1]); }},
+      {"kill", full, [](Kernel& k, Args a) { return k.signal_process(a[0], a[1]); }},
+      {"tkill", full, [](Kernel& k, Args a) { return k.send_signal(a[0], a[1]); }},
       {"tgkill", full, [](Kernel& k, Args a) { return k.send_signal(a[1], a[2]); }},
 
       {"open", loads, [](Kernel& k, Args a) { return k.open(a[0]); }},

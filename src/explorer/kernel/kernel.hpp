@@ -59,6 +59,7 @@ class Kernel {
     Scheduler scheduler;
     std::vector<Thread> threads{1};
     std::array<SignalAction, 65> signal_actions{};
+    std::uint64_t pending_signals = 0;  // For the first thread that unblocks them.
     Address heap_top = layout::heap;
     Address next_mapping = layout::mappings;
     std::optional<std::size_t> maps_offset;  // Set while /proc/self/maps is open.
@@ -138,6 +139,7 @@ class Kernel {
   Result resource_limit(std::uint64_t resource, Address limit);
   Result sigaction(const Arguments&);
   Result sigprocmask(const Arguments&);
+  Result signal_process(std::uint64_t process, std::uint64_t signal);
   Result send_signal(std::uint64_t task, std::uint64_t signal);
   Result deliver(int signal) const;
 

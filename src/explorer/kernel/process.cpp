@@ -69,6 +69,8 @@ Kernel::Result Kernel::writev(const Arguments& arguments) {
 }
 
 Kernel::Result Kernel::poll(Address descriptors, std::uint64_t count, bool waits) {
+  constexpr std::uint64_t most_descriptors = 1024;
+  if (count > most_descriptors) return {-EINVAL};
   std::int64_t ready = 0;
   for (std::uint64_t i = 0; i < count; ++i) {
     auto entry = get<pollfd>(descriptors + i * sizeof(pollfd));
@@ -114,11 +116,25 @@ Kernel::Result Kernel::sigprocmask(const Arguments& arguments) {
     thread.blocked_signals = std::array{old | set, old & ~set, set}.at(arguments[0]);
   }
   if (arguments[2] != 0) put(arguments[2], old);
-  const std::uint64_t due = thread.pending_signals & ~thread.blocked_signals;
+  const std::uint64_t due = (thread.pending_signals | state.pending_signals) & ~thread.blocked_signals;
   if (due == 0) return {};
   const int signal = std::countr_zero(due) + 1;
   thread.pending_signals &= ~signal_bit(signal);
+  state.pending_signals &= ~signal_bit(signal);
   return deliver(signal);
+}
+
+// The program is alone in its process group.
+Kernel::Result Kernel::signal_process(std::uint64_t process, std::uint64_t signal) {
+  if (process != 0 && std::abs(std::int64_t{static_cast<std::int32_t>(process)}) != process_id) return {-ESRCH};
+  if (signal >= state.signal_actions.size()) return {-EINVAL};
+  if (signal == 0) return {};
+  const auto number = static_cast<int>(signal);
+  for (const State::Thread& thread : state.threads) {
+    if (!(thread.blocked_signals & signal_bit(number))) return deliver(number);
+  }
+  state.pending_signals |= signal_bit(number);
+  return {};
 }
 
 Kernel::Result Kernel::send_signal(std::uint64_t task, std::uint64_t signal) {

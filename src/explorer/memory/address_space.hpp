@@ -71,7 +71,7 @@ class AddressSpace {
     if ((state(address) & wanted) == wanted && size <= page::size - address % page::size) return true;
     return admit_pages(address, size, permission);
   }
-  bool over_limit() const { return touched_pages_ * page::size > limits::touched_memory; }
+  bool over_limit() const { return touched_pages_ * page::size + saved_states_.size() > limits::touched_memory; }
 
   // Gives whole pages a new state, and leaves their contents alone.
   void set_state(Address begin, Address end, std::uint8_t state);

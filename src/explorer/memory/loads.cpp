@@ -30,6 +30,8 @@ Loaded MemoryModel::load(const Access& access) {
 }
 
 Loaded MemoryModel::load_for_update(const Access& access, std::optional<std::uint64_t> expected) {
+  // A late load can commit another thread's store, which must not come between this read and its write.
+  if (access.order.release) perform_late_loads(threads_[access.thread]);
   Cell& cell = visit_to_read(access, false);
   return finish_load(access, cell, read(access, cell, ReadKind::update, expected));
 }

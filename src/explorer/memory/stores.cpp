@@ -64,6 +64,8 @@ bool MemoryModel::swap_as_store(const Access& access, std::uint64_t value) {
 bool MemoryModel::claim_reservation(const Access& access) {
   Reservation& reservation = threads_[access.thread].reservation;
   if (std::exchange(reservation.size, 0) != access.size || reservation.address != access.address) return false;
+  // These can commit another thread's store, which must not come between the check below and the write.
+  perform_late_loads(threads_[access.thread], access.order.release ? nullptr : &access);
   Cell& cell = cells_.at(access.address);
   const Position missed = demand(access, cell, true, true);
   const bool lost = history_.written_by_another_since(cell.newest, access.thread, access.mask(), reservation.store);
