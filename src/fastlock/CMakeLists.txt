@@ -25,7 +25,8 @@ target_include_directories(fastlock PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/arch>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(fastlock PUBLIC $<$<BOOL:${FASTLOCK_PORTABLE}>:FASTLOCK_PORTABLE>)
-target_compile_features(fastlock PUBLIC cxx_std_20)
+# CMake refuses a C++ feature in a parent project that has only C.
+target_compile_features(fastlock PRIVATE cxx_std_20 INTERFACE $<$<NOT:$<STREQUAL:$<CXX_COMPILER_ID>,>>:cxx_std_20>)
 # The gdb extension finds the library's tables through its debug information. The library throws, whatever the caller does.
 target_compile_options(fastlock PRIVATE -g -fexceptions)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
