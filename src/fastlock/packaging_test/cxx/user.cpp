@@ -1,5 +1,6 @@
 // A user's C++ program, which passes data between threads by every way that a lock or an interrupt offers.
 // With an argument it leaves out a lock, which ThreadSanitizer must then report.
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <thread>
@@ -13,7 +14,7 @@ constexpr int rounds = 300;
 fastlock::Header header;
 fastlock::Header newer;
 int count = 0;
-int unguarded = 0;
+volatile int unguarded = 0;
 
 void add_in_every_way() {
   auto* for_c = reinterpret_cast<fastlock_header*>(&header);
@@ -58,10 +59,16 @@ bool interrupt_passes_a_message() {
 
 int main(int argc, char**) {
   if (argc > 1) {
-    std::thread other([] { ++unguarded; });
-    ++unguarded;
+    // ThreadSanitizer can miss two accesses at the same instant. A relaxed flag parts them without ordering them.
+    std::atomic<int> written{0};
+    std::thread other([&] {
+      unguarded = 1;
+      written.store(1, std::memory_order_relaxed);
+    });
+    while (written.load(std::memory_order_relaxed) == 0) std::this_thread::yield();
+    unguarded = 2;
     other.join();
-    return unguarded < 0;
+    return 0;
   }
   std::thread other(add_in_every_way);
   add_in_every_way();
