@@ -121,6 +121,11 @@ const Instruction* Executor::fetch() {
     host_.fault(SIGSEGV, concat("a jump to ", hex(pc_), ", which is not code"));
     return nullptr;
   }
+  // What it intercepts never enters the cache, so it comes here each time, and costs other instructions nothing.
+  if (launch_.interceptor) {
+    if (const Instruction* intercepted = launch_.interceptor->intercept(pc_, thread_, model_ != nullptr))
+      return intercepted;
+  }
   const CodeCache::Fetched fetched = code_.fetch(pc_);
   retranslate_ = fetched.changed;
   return retranslate_ ? nullptr : fetched.instruction;

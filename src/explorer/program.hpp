@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "explorer/interceptor.hpp"
 #include "explorer/isa/isa.hpp"
 
 namespace fastlock::explorer {
@@ -50,6 +51,7 @@ struct Launch {
   const CpuModel* cpu = nullptr;
   std::vector<std::string> arguments;  // From argv[0].
   std::vector<std::string> environment;
+  Interceptor* interceptor = nullptr;  // With one, the launch is for one machine.
 };
 
 // Both throw Error, saying what is wrong with the file.

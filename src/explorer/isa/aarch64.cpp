@@ -173,6 +173,11 @@ Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_
   return instruction;
 }
 
+// b and bl.
+Address jump_target(Address pc, std::uint32_t, std::uint32_t word) {
+  return (word & 0x7c000000) == 0x14000000 ? pc + static_cast<Address>(static_cast<std::int32_t>(word << 6) >> 4) : 0;
+}
+
 // Floating point and SIMD, and then the LSE atomics. Never LSE2: it would make ldp and stp atomic.
 constexpr std::array cpus{CpuModel{"llsc", 0x3}, CpuModel{"lse", 0x103}};
 
@@ -195,6 +200,8 @@ const Isa aarch64{
     .call_result = 0,
     .clone_takes_tls_last = false,
     .decode = arm::decode,
+    .smallest_instruction = 4,
+    .jump_target = arm::jump_target,
     .parse_register = arm::parse_register,
     .register_name = arm::register_name,
 };

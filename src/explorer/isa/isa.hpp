@@ -74,6 +74,9 @@ struct Isa {
   bool clone_takes_tls_last;
 
   Instruction (*decode)(const Disassembler&, std::span<const std::uint8_t> code);
+  unsigned smallest_instruction;
+  // Where the direct call or jump `word` goes, or 0. Null if the compilers call no functions for atomics.
+  Address (*jump_target)(Address pc, std::uint32_t word_before, std::uint32_t word);
 
   // The slot of a register as a litmus test names it, in lower case, or no_register; and herd7's name for a slot.
   unsigned (*parse_register)(std::string_view name);

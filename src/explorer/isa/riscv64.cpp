@@ -106,6 +106,17 @@ Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_
   return instruction;
 }
 
+// jal, and jalr after auipc.
+Address jump_target(Address pc, std::uint32_t word_before, std::uint32_t word) {
+  const auto shifted = [](std::uint32_t bits, int by) {
+    return static_cast<Address>(static_cast<std::int32_t>(bits) >> by);
+  };
+  if (field(word, 6, 0) == 0x6f)
+    return pc + (shifted(word & 0x80000000, 11) | (word & 0xff000) | ((word >> 9) & 0x800) | ((word >> 20) & 0x7fe));
+  if (field(word, 6, 0) != 0x67 || field(word_before, 6, 0) != 0x17) return 0;
+  return pc - 4 + shifted(word_before & 0xfffff000, 0) + shifted(word, 20);
+}
+
 constexpr std::array cpus{CpuModel{"", 0x112d}};  // One bit for each letter of IMAFDC.
 
 }  // namespace
@@ -127,6 +138,8 @@ const Isa riscv64{
     .call_result = 10,
     .clone_takes_tls_last = false,
     .decode = riscv::decode,
+    .smallest_instruction = 2,
+    .jump_target = riscv::jump_target,
     .parse_register = riscv::parse_register,
     .register_name = riscv::register_name,
 };

@@ -100,6 +100,8 @@ const Isa x86_64{
     .call_result = x86::rax,
     .clone_takes_tls_last = true,
     .decode = x86::decode,
+    .smallest_instruction = 1,
+    .jump_target = nullptr,
     .parse_register = x86::parse_register,
     .register_name = x86::register_name,
 };

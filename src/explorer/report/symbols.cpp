@@ -3,7 +3,10 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
+#include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/SHA256.h>
+
+#include <map>
 
 namespace fastlock::explorer {
 namespace {
@@ -40,6 +43,28 @@ std::vector<SourcePlace> Symbols::places(std::uint64_t pc) const {
   for (std::uint32_t i = 0; frames && i < frames->getNumberOfFrames(); ++i) {
     const llvm::DILineInfo& frame = frames->getFrame(i);
     found.push_back({known(frame.FunctionName), frame.Line == 0 ? "" : known(frame.FileName), frame.Line});
+  }
+  return found;
+}
+
+std::vector<Symbols::Function> Symbols::functions() const {
+  const auto* elf = llvm::dyn_cast_or_null<llvm::object::ELFObjectFileBase>(parts_->object.get());
+  if (!elf) return {};
+  std::map<std::uint64_t, Function> by_address;
+  for (const llvm::object::ELFSymbolRef symbol : elf->symbols()) {
+    const auto name = llvm::expectedToOptional(symbol.getName());
+    const auto address = llvm::expectedToOptional(symbol.getAddress());
+    const auto section = llvm::expectedToOptional(symbol.getSection());
+    const bool starts_code = symbol.getELFType() == llvm::ELF::STT_FUNC || symbol.getBinding() == llvm::ELF::STB_GLOBAL;
+    if (!name || !address || !section || *section == elf->section_end() || !(*section)->isText() || !starts_code)
+      continue;
+    Function& function = by_address[*address];
+    if (symbol.getSize() >= function.size) function = {name->str(), *address + parts_->bias, symbol.getSize()};
+  }
+  std::vector<Function> found;
+  for (const auto& entry : by_address) {
+    if (!found.empty() && found.back().size == 0) found.back().size = entry.second.address - found.back().address;
+    found.push_back(entry.second);
   }
   return found;
 }

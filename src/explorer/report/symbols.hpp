@@ -25,6 +25,14 @@ class Symbols {
   // The function at `pc`, and then those that it was inlined into.
   std::vector<SourcePlace> places(std::uint64_t pc) const;
 
+  struct Function {
+    std::string name;
+    std::uint64_t address;
+    std::uint64_t size;
+  };
+  // By address, once each. One whose symbol has no size, as in some assembly, reaches to the next.
+  std::vector<Function> functions() const;
+
   struct Variable {
     std::string name;
     std::uint64_t offset;

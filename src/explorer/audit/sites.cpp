@@ -1,0 +1,205 @@
+// Finds the atomic and barrier instructions of a program's machine code, and the source lines that they come from.
+#include "explorer/audit/sites.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "explorer/isa/machine_code.hpp"
+#include "explorer/report/symbols.hpp"
+#include "explorer/text.hpp"
+
+namespace fastlock::explorer {
+namespace {
+
+bool is_exclusive(const Instruction& instruction) {
+  return instruction.operation == Operation::load_exclusive || instruction.operation == Operation::store_exclusive;
+}
+
+bool is_one_step_update(const Instruction& instruction) {
+  return instruction.operation >= Operation::update && instruction.operation <= Operation::swap_as_store;
+}
+
+std::vector<Ordering> orderings_of(const Instruction& instruction) {
+  if (instruction.order.locked) return {Ordering::lock};
+  if (instruction.operation == Operation::fence) {
+    if (instruction.fence == Fence{}) return {};
+    return {Ordering::fence};
+  }
+  std::vector<Ordering> orderings;
+  if (instruction.order.acquire) orderings.push_back(Ordering::acquire);
+  if (instruction.order.release) orderings.push_back(Ordering::release);
+  if (orderings.empty() && (is_exclusive(instruction) || is_one_step_update(instruction))) return {Ordering::none};
+  return orderings;
+}
+
+bool is_atomic_function(std::string_view name) {
+  return name.starts_with("__aarch64_") || name.starts_with("__atomic_") || name.starts_with("__sync_");
+}
+
+bool is_under(const std::string& file, const std::string& directory) {
+  return file.starts_with((std::filesystem::absolute(directory) / "").lexically_normal().string());
+}
+
+class Scan {
+ public:
+  Scan(const Program& program, const CpuModel& cpu, const std::vector<std::string>& ignored)
+      : program_(program),
+        isa_(*program.isa),
+        cpu_(cpu),
+        ignored_(ignored),
+        code_(program.fixed_code()),
+        symbols_(program.file, program.bias),
+        disassembler_(isa_) {}
+
+  BarrierSites run() {
+    const auto functions = symbols_.functions();
+    for (const auto& function : functions) {
+      if (is_atomic_function(function.name)) atomic_functions_.emplace(function.address, function);
+    }
+    for (const auto& function : functions) {
+      if (!atomic_functions_.contains(function.address) && has_source(function.address)) scan(function);
+    }
+    for (auto& [key, site] : found_) {
+      if (is_for_this_cpu(site)) sites_.all.push_back(std::move(site.site));
+    }
+    return std::move(sites_);
+  }
+
+ private:
+  using Key = std::tuple<std::string, unsigned, std::string, Ordering>;
+  struct Found {
+    BarrierSite site;
+    std::pair<std::string, unsigned> statement;
+    Instruction instruction;
+  };
+
+  bool has_source(Address pc) const {
+    const auto places = symbols_.places(pc);
+    return !places.empty() && !places[0].file.empty();
+  }
+
+  std::span<const std::uint8_t> bytes_at(Address pc) const {
+    const std::size_t offset = std::min<std::size_t>(pc - code_.address, code_.file_size);
+    return {reinterpret_cast<const std::uint8_t*>(program_.file.data()) + code_.file_offset + offset,
+            std::min<std::size_t>(15, code_.file_size - offset)};
+  }
+
+  template <typename Visit>
+  void for_each_instruction(const Symbols::Function& function, Visit visit) const {
+    for (Address pc = function.address; pc - function.address < function.size && !bytes_at(pc).empty();) {
+      const Instruction instruction = isa_.decode(disassembler_, bytes_at(pc));
+      visit(pc, instruction);
+      pc += instruction.size != 0 ? instruction.size : isa_.smallest_instruction;
+    }
+  }
+
+  void scan(const Symbols::Function& function) {
+    for_each_instruction(function, [&](Address pc, const Instruction& instruction) {
+      add({pc}, instruction);
+      if (!isa_.jump_target) return;
+      const auto callee =
+          atomic_functions_.find(isa_.jump_target(pc, first_word(bytes_at(pc - 4)), first_word(bytes_at(pc))));
+      if (callee == atomic_functions_.end()) return;
+      sites_.instructions.emplace(pc, instruction);
+      for_each_instruction(callee->second, [&](Address inner_pc, const Instruction& inner) {
+        if (inner_pc == callee->first && sites_.instructions.emplace(inner_pc, inner).second)
+          sites_.entries.push_back(inner_pc);
+        add({inner_pc, pc}, inner);
+      });
+    });
+  }
+
+  // The line that chose the ordering: the innermost that is neither a system header's nor a marked wrapper's. Without
+  // optimisation <atomic> may not have been inlined, and then its own line stands for all of its callers.
+  std::optional<SourcePlace> choosing_line(Address pc) {
+    auto places = symbols_.places(pc);
+    std::erase_if(places, [](const SourcePlace& place) { return place.file.empty(); });
+    if (places.empty()) return std::nullopt;
+    for (SourcePlace& place : places) {
+      place.file = std::filesystem::path(place.file).lexically_normal();
+      const auto holds_it = [&](const std::string& directory) { return is_under(place.file, directory); };
+      if (std::ranges::any_of(ignored_, holds_it)) return std::nullopt;
+      const bool system = place.file.starts_with("/usr/") && place.file.find("/include/") != std::string::npos;
+      if (!system && !notes_.at(place.file, place.line).is_wrapper) return place;
+    }
+    const bool from_atomic = places.back().file.ends_with("/atomic") || places.back().file.ends_with("/atomic_base.h");
+    return from_atomic || !places.back().file.starts_with("/usr/") ? std::optional(places.back()) : std::nullopt;
+  }
+
+  std::string name_of(Address pc, const Instruction& instruction) const {
+    std::vector<std::uint8_t> bytes(bytes_at(pc).begin(), bytes_at(pc).end());
+    // LLVM prints a lock prefix as an instruction of its own.
+    const auto prefix = std::ranges::find(bytes, 0xf0);
+    const bool has_prefix = instruction.order.locked && prefix - bytes.begin() < 2;
+    if (has_prefix) bytes.erase(prefix);
+    const std::string text = disassembler_.text(bytes);
+    if (instruction.operation == Operation::fence && !instruction.order.locked) return text;
+    return concat(has_prefix ? "lock " : "", words(text).at(0));
+  }
+
+  void add(Copy copy, const Instruction& instruction) {
+    const auto orderings = orderings_of(instruction);
+    if (orderings.empty()) return;
+    const auto place = choosing_line(copy.call != 0 ? copy.call : copy.pc);
+    if (!place) return;
+    const std::string name = name_of(copy.pc, instruction);
+    const unsigned line = notes_.line_in_asm(place->file, place->line, name);
+    sites_.instructions.emplace(copy.pc, instruction);
+    for (const Ordering ordering : orderings) {
+      // The two halves of an LL/SC pair are one site, since either may supply an ordering that both have.
+      const Key key{place->file, line, is_exclusive(instruction) ? "" : name, ordering};
+      const Found fresh{{place->file, line, name, ordering, {}, notes_.at(place->file, line)},
+                        {place->file, place->line},
+                        instruction};
+      BarrierSite& site = found_.try_emplace(key, fresh).first->second.site;
+      site.copies.push_back(copy);
+      if (is_exclusive(instruction) && std::ranges::count(words(site.instruction), name) == 0)
+        site.instruction += " " + name;
+    }
+    if (is_one_step_update(instruction)) statements_with_updates_.emplace(place->file, place->line);
+    if (is_exclusive(instruction)) statements_with_exclusives_.emplace(place->file, place->line);
+  }
+
+  // A statement that has both LL/SC and LSE picks one as it runs.
+  bool is_for_this_cpu(const Found& found) const {
+    if (isa_.cpus.size() == 1) return true;
+    if (&cpu_ == &isa_.cpus.front())
+      return !is_one_step_update(found.instruction) || !statements_with_exclusives_.contains(found.statement);
+    return !is_exclusive(found.instruction) || !statements_with_updates_.contains(found.statement);
+  }
+
+  const Program& program_;
+  const Isa& isa_;
+  const CpuModel& cpu_;
+  const std::vector<std::string>& ignored_;
+  Segment code_;
+  Symbols symbols_;
+  Disassembler disassembler_;
+  SourceNotes notes_;
+  std::map<Address, Symbols::Function> atomic_functions_;
+  std::map<Key, Found> found_;
+  std::set<std::pair<std::string, unsigned>> statements_with_updates_;
+  std::set<std::pair<std::string, unsigned>> statements_with_exclusives_;
+  BarrierSites sites_;
+};
+
+}  // namespace
+
+BarrierSites find_sites(const Program& program, const CpuModel& cpu, const std::vector<std::string>& ignored) {
+  return Scan(program, cpu, ignored).run();
+}
+
+Instruction without(Ordering ordering, Instruction instruction) {
+  if (ordering == Ordering::acquire) instruction.order.acquire = instruction.order.after_releases = false;
+  if (ordering == Ordering::release) instruction.order.release = false;
+  if (ordering == Ordering::fence || ordering == Ordering::lock) {
+    instruction.operation = Operation::ordinary;
+    instruction.order.locked = false;
+  }
+  return instruction;
+}
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,77 @@
+// An audit's results as text.
+#include "explorer/audit/table.hpp"
+
+#include <algorithm>
+
+#include "explorer/text.hpp"
+
+namespace fastlock::explorer {
+namespace {
+
+using TableRow = std::array<std::string, 4>;
+
+// The length of the directory that all the files are in.
+std::size_t common_directory(const std::vector<BarrierSite>& sites) {
+  std::string_view common = sites.front().file;
+  for (const BarrierSite& site : sites)
+    common = common.substr(0, static_cast<std::size_t>(std::ranges::mismatch(common, site.file).in1 - common.begin()));
+  return common.rfind('/') + 1;
+}
+
+std::string in_columns(const std::vector<TableRow>& rows) {
+  std::array<std::size_t, 3> widths{};
+  for (const TableRow& row : rows) {
+    for (std::size_t column = 0; column < widths.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  }
+  std::string text;
+  for (const TableRow& row : rows) {
+    for (std::size_t column = 0; column < widths.size(); ++column)
+      text += row[column] + std::string(widths[column] + 2 - row[column].size(), ' ');
+    text += row.back() + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& trials,
+                       const std::vector<SiteResult>& results) {
+  const std::string_view architecture = trials.front().launch.program->isa->name;
+  const std::size_t prefix = common_directory(sites.all);
+  std::vector<TableRow> rows{{"source", "instruction", "without", "result"}};
+  std::size_t executed = 0;
+  std::size_t caught = 0;
+  std::size_t survivors = 0;
+  std::size_t unexplained = 0;
+  const auto explained = [&](const BarrierSite& site, std::string_view subject, std::string_view what) {
+    const std::string reason = site.note.reason_for(subject, architecture);
+    if (reason.empty()) ++unexplained;
+    return concat(what, reason.empty() ? ", and NO REASON is given" : ": " + printable(reason));
+  };
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    const BarrierSite& site = sites.all[index];
+    const SiteResult& result = results[index];
+    std::string text = "executed";
+    if (result.executed) ++executed;
+    if (!result.executed) {
+      text = explained(site, "unreached", "never executed");
+    } else if (result.caught_by) {
+      ++caught;
+      text = concat("caught by ", trials[*result.caught_by].name, ": ",
+                    result.failure == Verdict::exit ? "a failing exit" : name_of(result.failure));
+    } else if (site.ordering != Ordering::none) {
+      ++survivors;
+      text = explained(
+          site, name_of(site.ordering),
+          result.in_schedule ? "not shown to be needed" : "not shown to be needed (it ran before any thread)");
+    }
+    rows.push_back({concat(printable(site.file.substr(prefix)), ":", site.line), site.instruction,
+                    std::string(name_of(site.ordering)), text});
+  }
+  return {concat(in_columns(rows), executed, " of ", count_of(results.size(), "site"), " executed; ", caught,
+                 " caught, ", survivors, " not shown to be needed; ", unexplained, " without a reason\n"),
+          unexplained};
+}
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,16 @@
+// An audit's results as text.
+#pragma once
+
+#include "explorer/audit/audit.hpp"
+
+namespace fastlock::explorer {
+
+struct AuditTable {
+  std::string text;
+  std::size_t unexplained = 0;  // Sites that survived or never ran, with no reason in the source.
+};
+
+AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& trials,
+                       const std::vector<SiteResult>& results);
+
+}  // namespace fastlock::explorer
