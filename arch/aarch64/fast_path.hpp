@@ -45,7 +45,7 @@ FASTLOCK_INLINE bool try_fast_lock(Word& word) {
       "  b %l[slow]\n"
       ".Llse%=:\n"
       "  mov %w[seen], wzr\n"
-      "  casab %w[seen], %w[locked], [%[word]]\n"  // Acquires, as ldaxrb does.
+      "  casab %w[seen], %w[locked], [%[word]]\n"  // Acquires, as ldaxrb does. Scenario: guarded_increment.
       "  cbnz %w[seen], .Lslow%=\n"
       ".Lpush%=:\n"  // This thread holds the lock.
       "  str %[word], [%[slot]]\n"
@@ -91,7 +91,7 @@ FASTLOCK_INLINE bool try_fast_unlock(Word& word) {
       "  b %l[slow]\n"
       ".Llse%=:\n"
       "  mov %w[seen], %[locked]\n"
-      "  caslb %w[seen], wzr, [%[word]]\n"  // Releases, as stlxrb does.
+      "  caslb %w[seen], wzr, [%[word]]\n"  // Releases, as stlxrb does. Scenario: guarded_increment.
       "  cmp %w[seen], %[locked]\n"
       "  b.ne .Lslow%=\n"
       ".Lpop%=:\n"  // The hold is gone, and the object may be too.

@@ -49,7 +49,7 @@ FASTLOCK_INLINE bool try_fast_unlock(Word& word) {
     do {
       if (seen.state() != fastlock::State::fast_locked) return false;
       // Releases to the CAS in try_fast_lock(). A plain store would erase an inflation. Scenario: guarded_increment.
-    } while (!word.cas_acquire_release(seen, seen.unlocked()));
+    } while (!word.cas_release(seen, seen.unlocked()));
   }
   // pop
   stack.set_top(room + 1);

@@ -9,6 +9,7 @@ source "$(dirname "$0")/../../toolchains/script_test.sh"
 #include <fastlock/internal/header_word.hpp>
 using namespace fastlock_internal;
 extern "C" bool cas_acquire(Word& word, HeaderWord seen) { return word.cas_acquire(seen, {}); }
+extern "C" bool cas_release(Word& word, HeaderWord seen) { return word.cas_release(seen, {}); }
 extern "C" bool cas_acquire_release(Word& word, HeaderWord seen) { return word.cas_acquire_release(seen, {}); }
 extern "C" void store_release(Word& word) { word.store_release({}); }
 extern "C" void clear_lock_byte_release(Word& word) { word.clear_lock_byte_release(); }
@@ -25,4 +26,4 @@ acquire='\.d\.aq'
 release='fence +(io)?rw,(o|io)?r?w.*(sc\.d|amo|sd )|(sc|amo[a-z]+)\.d\.(aq)?rl'
 expect_code cas_acquire "$acquire"
 expect_code cas_acquire_release "$acquire"
-for function in cas_acquire_release store_release clear_lock_byte_release; do expect_code $function "$release"; done
+for function in cas_release cas_acquire_release store_release clear_lock_byte_release; do expect_code $function "$release"; done

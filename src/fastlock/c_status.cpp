@@ -15,17 +15,14 @@ namespace fastlock_internal {
 namespace {
 
 // Not a thread_local, because the library's thread-local storage comes from dlopen()'s small reserve.
-std::optional<pthread_key_t> message_key() {
-  static const std::optional<pthread_key_t> key = []() -> std::optional<pthread_key_t> {
-    pthread_key_t fresh{};
-    if (pthread_key_create(&fresh, std::free) != 0) return std::nullopt;
-    return fresh;
-  }();
-  return key;
+constinit std::optional<pthread_key_t> message_key;
+
+[[gnu::constructor(101)]] void make_message_key() {
+  if (pthread_key_t fresh{}; pthread_key_create(&fresh, std::free) == 0) message_key = fresh;
 }
 
 fastlock_status fail(fastlock_status status, const char* message) {
-  if (const auto key = message_key()) {
+  if (const auto key = message_key) {
     void* old = pthread_getspecific(*key);
     void* copy = strdup(message);
     std::free(pthread_setspecific(*key, copy) == 0 ? old : copy);
@@ -60,7 +57,7 @@ void reject_null(const char* argument) {
 }  // namespace fastlock_internal
 
 const char* fastlock_last_error() noexcept {
-  const auto key = fastlock_internal::message_key();
+  const auto key = fastlock_internal::message_key;
   const void* message = key ? pthread_getspecific(*key) : nullptr;
   return message != nullptr ? static_cast<const char*>(message) : "";
 }

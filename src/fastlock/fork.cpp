@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <memory>
 
 #include "fatal.hpp"
 #include "side_table.hpp"
@@ -28,7 +29,8 @@ bool keep_in_child(Monitor& monitor) {
   monitor.successor = nullptr;
   if (monitor.owner != no_thread) return true;
   // Otherwise the header has been unlocked for a successor, and someone may have fast-locked it since.
-  if (monitor.object->load().state() == fastlock::State::inflated) monitor.object->clear_lock_byte_release();
+  const HeaderWord header = monitor.object->load();
+  if (header.state() == fastlock::State::inflated) std::construct_at(monitor.object, header.unlocked());
   return false;
 }
 
@@ -45,6 +47,7 @@ void resume_in_child() {
 
 void install_fork_handlers() {
   static constinit std::atomic<int> installed{0};
+  // audit(lock): only a constructor that starts threads before install_at_load() can race here.
   if (installed.load(std::memory_order_relaxed) != 0 || installed.exchange(1, std::memory_order_relaxed) != 0) return;
   if (pthread_atfork(take_internal_locks, drop_internal_locks, resume_in_child) != 0) {
     fatal("out of memory while registering the fork handlers");

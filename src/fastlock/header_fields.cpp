@@ -29,6 +29,7 @@ HeaderWord update(Word& word, Change change) {
       // The owner puts the slot's value back without a lock, so a slot never changes.
       MonitorAccess(word).inflate_if_displaced(&Inflations::header_write);
       seen = word.load();
+      // Scenario: first_hash_race, hash_races_lock.
     } else if (const HeaderWord wanted = change(seen); wanted == seen || word.cas_relaxed(seen, wanted)) {
       return wanted;
     }

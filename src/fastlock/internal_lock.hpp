@@ -33,6 +33,7 @@ class InternalLock {
 
   bool try_take() {
     std::uint32_t expected = free;
+    // Scenario: guarded_increment.
     return state_.compare_exchange_strong(expected, held, std::memory_order_acquire, std::memory_order_relaxed);
   }
 
@@ -41,6 +42,7 @@ class InternalLock {
       spin_pause();
       if (state_.load(std::memory_order_relaxed) == free && try_take()) return;
     }
+    // Scenario: deflation_races_enter.
     while (state_.exchange(has_sleepers, std::memory_order_acquire) != free) {
       futex_wait(state_, has_sleepers, Deadline::never());
     }

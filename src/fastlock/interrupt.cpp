@@ -9,7 +9,7 @@ namespace fastlock_internal {
 
 bool interrupt_pending(const ThreadState& self) {
   // Pairs with the fence in interrupt(). Without it this thread misses the flag while the interrupter sees the old
-  // permit, and the waiter parks for ever. Scenario: interrupt_races_wait.
+  // permit, and the waiter parks for ever. Scenario: interrupt_races_wait, interrupt_twice.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   return self.interrupt.load(std::memory_order_relaxed) == ThreadState::interrupt_word(self.id, true);
 }
@@ -31,13 +31,13 @@ void ThreadHandle::interrupt() const noexcept {
   if (state_ == nullptr) return;
   fastlock_internal::tsan_release(&state_->interrupt);
   const std::uint64_t pending = ThreadState::interrupt_word(id_, true);
-  // This writes even a flag that is already set, so that every interrupter releases to the exchange in interrupted().
-  // It is seq_cst for the reason that Word::cas_acquire_release() gives.
   std::uint64_t seen = ThreadState::interrupt_word(id_, false);
-  while (!state_->interrupt.compare_exchange_weak(seen, pending, std::memory_order_seq_cst)) {
+  // This writes even a flag that is already set, so that every interrupter releases to the exchange in interrupted().
+  // Scenario: interrupt_races_poll, interrupt_twice. audit(acquire riscv64): it comes with releasing_cas.
+  while (!state_->interrupt.compare_exchange_weak(seen, pending, fastlock_internal::releasing_cas)) {
     if (seen != pending && seen != ThreadState::interrupt_word(id_, false)) return;  // The thread has ended.
   }
-  // Pairs with the fence in interrupt_pending().
+  // Pairs with the fence in interrupt_pending(). Scenario: interrupt_races_wait, interrupt_twice.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   state_->parker.unpark();
 }
@@ -48,6 +48,7 @@ bool interrupted() noexcept {
   const std::uint64_t clear = ThreadState::interrupt_word(self->id, false);
   if (self->interrupt.load(std::memory_order_relaxed) == clear) return false;
   // Pairs with the CAS in interrupt(). Without it this thread misses what the interrupter did first (JLS 17.4.4).
+  // Scenario: interrupt_races_poll.
   self->interrupt.exchange(clear, std::memory_order_acquire);
   fastlock_internal::tsan_acquire(&self->interrupt);
   return true;

@@ -110,27 +110,28 @@ bool MonitorAccess::contend(QueueNode& node, std::uint64_t holds, Deadline deadl
 
 void MonitorAccess::release() {
   tsan_release(word_);
-  if (!monitor_->has_queued_threads()) {
-    deflate();
-    return;
+  if (monitor_->has_queued_threads()) {
+    hand_over();
+    // Running threads get the fast path while the successor wakes. Not with waiters: notify() would overlook them.
+    if (!monitor_->waiters.is_empty() || settings().mode != fastlock::Mode::lightweight) return;
+  } else {
+    free_monitor();
   }
-  monitor_->owner = no_thread;
-  if (monitor_->successor == nullptr && !monitor_->entrants.is_empty()) {
-    monitor_->successor = monitor_->entrants.front();
-    to_wake_ = &monitor_->successor->thread->parker;
-  }
-  // Running threads get the fast path while the successor wakes. Not with waiters: notify() would overlook them.
-  if (monitor_->waiters.is_empty() && settings().mode == fastlock::Mode::lightweight) {
-    // Releases to the CAS in try_fast_lock(), or the next owner reads stale data. Scenario: guarded_increment.
-    word_->clear_lock_byte_release();
-  }
+  // Releases to the CAS in try_fast_lock(), or the next owner reads stale data. That thread may destroy the object.
+  // Scenario: deflation_races_fast_lock, hand_over_races_fast_lock.
+  word_->clear_lock_byte_release();
 }
 
-void MonitorAccess::deflate() {
+void MonitorAccess::hand_over() {
+  monitor_->owner = no_thread;
+  if (monitor_->successor != nullptr || monitor_->entrants.is_empty()) return;
+  monitor_->successor = monitor_->entrants.front();
+  to_wake_ = &monitor_->successor->thread->parker;
+}
+
+void MonitorAccess::free_monitor() {
   bucket_->monitors.remove(*monitor_);
   delete std::exchange(monitor_, nullptr);
-  // Releases as in release(). Another thread may now lock the object and destroy it.
-  word_->clear_lock_byte_release();
 }
 
 void MonitorAccess::park(QueueNode& node, Deadline deadline) {

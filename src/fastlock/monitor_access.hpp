@@ -48,7 +48,8 @@ class MonitorAccess {
   void drop_bucket();
   void add(Monitor* monitor, InflationCause cause);
   void inflate_header();
-  void deflate();
+  void hand_over();
+  void free_monitor();
 
   Word* word_;
   Bucket* bucket_ = nullptr;

@@ -10,23 +10,27 @@ namespace fastlock_internal {
 
 // unpark() may come late, even after the thread has ended. So a parker is never freed, and whoever parks checks again
 // what it was waiting for.
+//
+// A parker orders no memory. What a thread waits for is under a bucket lock, which it takes after each park, or is the
+// interrupt flag, which has fences of its own.
 class Parker {
  public:
   // Takes the permit, and sleeps first if there is none. Only the parker's own thread calls this.
   void park(Deadline deadline) {
     std::uint32_t expected = empty;
+    // If this were not atomic it could erase a permit. Scenario: interrupt_races_wait, notify_races_wait.
     if (state_.compare_exchange_strong(expected, sleeping, std::memory_order_relaxed)) {
       futex_wait(state_, sleeping, deadline);
     }
-    // Pairs with unpark(). Without it this thread may use up the permit, miss what it was for, and park for ever.
-    state_.exchange(empty, std::memory_order_acquire);
+    drop_permit();
   }
 
-  // For a new thread, which has no use for its predecessor's.
+  // Also for a new thread, which has no use for its predecessor's.
   void drop_permit() { state_.store(empty, std::memory_order_relaxed); }
 
   void unpark() {
-    if (state_.exchange(permit, std::memory_order_release) == sleeping) futex_wake_one(state_);
+    // If this were not atomic it could miss a sleeper. Scenario: interrupt_races_wait, notify_races_wait.
+    if (state_.exchange(permit, std::memory_order_relaxed) == sleeping) futex_wake_one(state_);
   }
 
  private:

@@ -26,7 +26,8 @@ bool try_fix(const Options& options) {
   auto copy = std::make_unique<const Options>(options);
   const Options* none = nullptr;
   // Pairs with the load in settings(). Without it another thread reads the options before they are written.
-  if (!fixed_options.compare_exchange_strong(none, copy.get(), std::memory_order_seq_cst)) return false;
+  // Scenario: first_use_race. audit(acquire riscv64): it comes with releasing_cas.
+  if (!fixed_options.compare_exchange_strong(none, copy.get(), releasing_cas)) return false;
   return copy.release() != nullptr;
 }
 
@@ -65,6 +66,8 @@ Options options_from_environment(const char* mode, const char* verify_heavy) {
 
 const Options& settings() {
   for (;;) {
+    // Pairs with the CAS in try_fix(). Scenario: first_use_race.
+    // audit(acquire fence): C++ needs it, but these CPUs order a load after the one that gave its address.
     if (const Options* options = fixed_options.load(std::memory_order_acquire)) return *options;
     // NOLINTNEXTLINE(concurrency-mt-unsafe): unsafe only against setenv().
     try_fix(options_from_environment(std::getenv("FASTLOCK_MODE"), std::getenv("FASTLOCK_VERIFY_HEAVY")));

@@ -13,10 +13,13 @@ std::optional<HeaderWord> with_pinned_slot(Word& word, Replace replace) {
   HeaderWord pointer = word.load();
   do {
     if (!pointer.is_displaced()) return std::nullopt;
-    // Acquires from the CAS in try_stack_lock(), or the slot may read as it was before.
+    // Acquires from the CAS in try_stack_lock(), or the slot may read as it was before. Scenario:
+    // payload_races_guard_reuse. audit(acquire): C++ needs it, but these CPUs order a load after the one that gave its
+    // address.
   } while (!word.cas_acquire(pointer, mark()));
   const HeaderWord displaced = HeaderWord::from_bits(pointer.slot()->displaced);
   // Releases to the CAS in try_stack_unlock(), or the owner may reuse the slot before it has been read.
+  // Scenario: payload_races_guard_reuse.
   word.store_release(replace(pointer, displaced));
   return displaced;
 }
@@ -28,7 +31,8 @@ bool try_stack_lock(Word& word, StackSlot& slot, ThreadState& self) {
   HeaderWord seen = word.load();
   while (seen.state() == fastlock::State::unlocked) {
     slot.displaced = seen.bits();
-    // Acquires from the last unlock, and releases the slot to with_pinned_slot(). Scenario: guarded_increment.
+    // Acquires from the last unlock, and releases the slot to with_pinned_slot().
+    // Scenario: guarded_increment, payload_races_guard_reuse.
     if (word.cas_acquire_release(seen, HeaderWord::displaced_to(&slot))) {
       self.guards.push(word, slot);
       return true;
@@ -45,6 +49,7 @@ bool try_stack_unlock(Word& word, const StackSlot& slot, ThreadState& self) {
   const HeaderWord displaced = HeaderWord::from_bits(slot.displaced);
   HeaderWord expected = HeaderWord::displaced_to(&slot);
   // Releases to the next lock, and acquires from with_pinned_slot(). Scenario: guarded_increment.
+  // audit(acquire): C++ needs it before the slot is reused, but on these CPUs no store passes a branch.
   if (displaced != mark() && !word.cas_acquire_release(expected, displaced)) return false;
   self.guards.pop();
   return true;

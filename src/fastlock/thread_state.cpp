@@ -77,7 +77,10 @@ void on_thread_exit(void* record) {
 
 }  // namespace
 
-ThreadId assign_thread_id() { return this_thread.id = last_thread_id.fetch_add(1, std::memory_order_relaxed) + 1; }
+ThreadId assign_thread_id() {
+  // A first hash comes here with no lock held. Scenario: first_hashes_differ.
+  return this_thread.id = last_thread_id.fetch_add(1, std::memory_order_relaxed) + 1;
+}
 
 ThreadState& attach() {
   const bool lightweight = settings().mode == fastlock::Mode::lightweight;

@@ -83,6 +83,14 @@ class HeaderWord {
   std::uint64_t bits_ = 0;
 };
 
+// The order of a CAS that must release. GCC 12 for RISC-V drops the release unless the order is seq_cst for both
+// success and failure; atomics_test.sh checks what it emits.
+#ifdef __riscv
+inline constexpr std::memory_order releasing_cas = std::memory_order_seq_cst;
+#else
+inline constexpr std::memory_order releasing_cas = std::memory_order_release;
+#endif
+
 // The header word in memory. Its address stands for the object.
 class alignas(8) Word {
  public:
@@ -91,21 +99,31 @@ class alignas(8) Word {
 
   HeaderWord load() const { return HeaderWord::from_bits(bits_.load(std::memory_order_relaxed)); }
 
-  // A CAS that fails leaves the value that it found in `seen`.
-  bool cas_relaxed(HeaderWord& seen, HeaderWord wanted) { return cas<std::memory_order_relaxed>(seen, wanted); }
-  bool cas_acquire(HeaderWord& seen, HeaderWord wanted) { return cas<std::memory_order_acquire>(seen, wanted); }
-  // There is no release-only form. GCC 12 for RISC-V drops the release from a CAS unless its order is seq_cst for both
-  // success and failure; atomics_test.sh checks what it emits.
-  bool cas_acquire_release(HeaderWord& seen, HeaderWord wanted) { return cas<std::memory_order_seq_cst>(seen, wanted); }
+  // A CAS that fails leaves the value that it found in `seen`. Their callers choose the order, so `fastlock audit`
+  // takes each call for a site of its own.
+  bool cas_relaxed(HeaderWord& seen, HeaderWord wanted) {
+    return cas<std::memory_order_relaxed>(seen, wanted);  // audit(wrapper)
+  }
+  bool cas_acquire(HeaderWord& seen, HeaderWord wanted) {
+    return cas<std::memory_order_acquire>(seen, wanted);  // audit(wrapper)
+  }
+  bool cas_release(HeaderWord& seen, HeaderWord wanted) {
+    return cas<releasing_cas>(seen, wanted);  // audit(wrapper)
+  }
+  bool cas_acquire_release(HeaderWord& seen, HeaderWord wanted) {
+    return cas<std::memory_order_seq_cst>(seen, wanted);  // audit(wrapper)
+  }
 
-  void store_release(HeaderWord value) { bits_.store(value.bits(), std::memory_order_release); }
-  void clear_lock_byte_release() { bits_.fetch_and(~HeaderWord::lock_byte_mask, std::memory_order_release); }
+  void store_release(HeaderWord value) { bits_.store(value.bits(), std::memory_order_release); }  // audit(wrapper)
+  void clear_lock_byte_release() {
+    bits_.fetch_and(~HeaderWord::lock_byte_mask, std::memory_order_release);  // audit(wrapper)
+  }
 
  private:
   template <std::memory_order Order>
   bool cas(HeaderWord& seen, HeaderWord wanted) {
     std::uint64_t expected = seen.bits();
-    const bool won = bits_.compare_exchange_strong(expected, wanted.bits(), Order);
+    const bool won = bits_.compare_exchange_strong(expected, wanted.bits(), Order);  // audit(wrapper)
     seen = HeaderWord::from_bits(expected);
     return won;
   }
