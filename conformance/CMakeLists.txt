@@ -5,17 +5,30 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # What the suites share with any other program that tests a lock.
-add_library(conformance_adapter STATIC adapters/fastlock.cpp harness/watchdog.cpp)
-target_include_directories(conformance_adapter PUBLIC . ${PROJECT_SOURCE_DIR}/src/fastlock)
-target_link_libraries(conformance_adapter PUBLIC fastlock::fastlock)
+add_library(conformance_common STATIC harness/features.cpp harness/watchdog.cpp)
+target_include_directories(conformance_common PUBLIC .)
+target_link_libraries(conformance_common PUBLIC Threads::Threads)
+
+add_library(conformance_harness STATIC harness/actor.cpp harness/run_cases.cpp)
+target_link_libraries(conformance_harness PUBLIC conformance_common fastlock_gtest)
+
+if(FASTLOCK_LOCKS)
+  include(other_locks.cmake)
+  return()
+endif()
+
+add_library(conformance_adapter STATIC adapters/fastlock.cpp)
+target_include_directories(conformance_adapter PUBLIC ${PROJECT_SOURCE_DIR}/src/fastlock)
+target_link_libraries(conformance_adapter PUBLIC conformance_common fastlock::fastlock)
 
 add_library(conformance_optimised OBJECT harness/optimised.cpp)
 target_link_libraries(conformance_optimised PRIVATE conformance_adapter)
 
-add_library(conformance_harness STATIC harness/actor.cpp harness/run_cases.cpp)
 target_compile_definitions(conformance_harness PUBLIC FASTLOCK_TEST_PORT="${fastlock_port}")
-target_link_libraries(conformance_harness PUBLIC conformance_adapter fastlock_gtest)
-target_precompile_headers(conformance_harness PRIVATE <gtest/gtest.h> <fastlock/fastlock.hpp> <random> <thread>)
+target_link_libraries(conformance_harness PUBLIC conformance_adapter)
+# Nothing of the library is precompiled, so that a change to it costs less.
+target_precompile_headers(conformance_harness PRIVATE
+  <gtest/gtest.h> <chrono> <condition_variable> <functional> <mutex> <random> <thread>)
 
 foreach(folder behaviour states)
   file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.cpp)

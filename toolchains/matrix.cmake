@@ -3,9 +3,16 @@
 include(ExternalProject)
 
 set(FASTLOCK_TARGETS "${fastlock_default_targets}" CACHE STRING "The targets to build, from toolchains/targets.txt")
+if(FASTLOCK_LOCKS)
+  set(FASTLOCK_TARGETS ${fastlock_default_targets})
+endif()
+set(FASTLOCK_TEST_TIMEOUT 120 CACHE STRING "Seconds after which a test of the matrix counts as hung")
+
+# All that `fastlock test` needs.
+add_custom_target(matrix)
 
 add_custom_target(fastlock_commit
-  COMMAND ${CMAKE_COMMAND} -Dsource=${PROJECT_SOURCE_DIR} -Doutput=${PROJECT_BINARY_DIR}/commit.txt
+  COMMAND ${CMAKE_COMMAND} -Dsource=${fastlock_project} -Doutput=${PROJECT_BINARY_DIR}/commit.txt
           -P ${CMAKE_CURRENT_LIST_DIR}/write_commit.cmake
   COMMENT "Noting the commit"
   VERBATIM)
@@ -32,11 +39,15 @@ function(fastlock_add_sub_build build)
     PREFIX ${PROJECT_BINARY_DIR}/targets/steps
     BINARY_DIR ${PROJECT_BINARY_DIR}/targets/${build}
     CMAKE_ARGS ${compiler} -DFASTLOCK_SUB_BUILD=${build} -DFASTLOCK_WERROR=${FASTLOCK_WERROR}
-               -DFASTLOCK_GOOGLETEST_DIR=${FASTLOCK_GOOGLETEST_DIR}
+               -DFASTLOCK_GOOGLETEST_DIR=${FASTLOCK_GOOGLETEST_DIR} -DFASTLOCK_LOCKS=${FASTLOCK_LOCKS}
+               -DFASTLOCK_PROGRAM=${PROJECT_BINARY_DIR}/bin/fastlock -DFASTLOCK_TEST_TIMEOUT=${FASTLOCK_TEST_TIMEOUT}
     DEPENDS fastlock_commit ${depends}
     BUILD_ALWAYS TRUE
     USES_TERMINAL_BUILD TRUE  # One sub-build at a time, each with every core.
-    INSTALL_COMMAND "")
+    INSTALL_COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/commit.txt <BINARY_DIR>/commit.txt)
+  # So a build has its commit only if it is whole.
+  ExternalProject_Add_Step(binaries-${build} forget_commit
+    COMMAND ${CMAKE_COMMAND} -E rm -f <BINARY_DIR>/commit.txt DEPENDEES configure DEPENDERS build ALWAYS TRUE)
 endfunction()
 
 function(fastlock_json_array out)
@@ -48,12 +59,16 @@ endfunction()
 function(fastlock_write_manifest)
   foreach(target IN LISTS fastlock_all_targets)
     fastlock_json_array(emulator ${${target}_emulator})
+    fastlock_json_array(modes ${${target}_modes})
+    fastlock_json_array(explored ${${target}_explored})
     execute_process(COMMAND ${${target}_compiler} --version OUTPUT_VARIABLE version ERROR_QUIET)
     string(REGEX REPLACE "[\n\"\\].*" "" version "${version}")
     string(CONFIGURE [[
     {"name": "@target@", "cpu": "${${target}_cpu}", "sanitizers": "${${target}_sanitizers}",
      "default": $<IF:$<IN_LIST:@target@,@fastlock_default_targets@>,true,false>,
      "configured": $<IF:$<IN_LIST:@target@,@FASTLOCK_TARGETS@>,true,false>,
+     "modes": @modes@, "explored": @explored@, "explorable": $<IF:$<BOOL:${${target}_explorable}>,true,false>,
+     "atomics": "${${target}_atomics}",
      "compiler": "${${target}_compiler}", "compiler_package": "${${target}_package}",
      "compiler_version": "@version@", "emulator": @emulator@, "directory": "targets/${${target}_build}"}]] row)
     string(APPEND targets "${separator}${row}")
@@ -65,6 +80,8 @@ function(fastlock_write_manifest)
   \"version\": 1,
   \"ctest\": \"${CMAKE_CTEST_COMMAND}\",
   \"gdb_extension\": \"${PROJECT_SOURCE_DIR}/gdb/fastlock_gdb.py\",
+  \"harness\": [\"${PROJECT_SOURCE_DIR}/conformance/adapters\", \"${PROJECT_SOURCE_DIR}/conformance/harness\",
+              \"${PROJECT_SOURCE_DIR}/stress\"],
   \"modes\": ${modes},
   \"suites\": ${suites},
   \"targets\": [
@@ -100,6 +117,7 @@ endmacro()
     endif()
     add_custom_target(target-${target})
     add_dependencies(target-${target} binaries-${build})
+    add_dependencies(matrix target-${target})
 
     # A target that is not wholly built has a test that fails.
     string(CONFIGURE [=[

@@ -38,11 +38,13 @@ add_custom_target(fastlock_test_files)
 foreach(target IN LISTS fastlock_all_targets)
   if(${target}_build STREQUAL FASTLOCK_SUB_BUILD)
     list(APPEND fastlock_targets_here ${target})
+    list(APPEND fastlock_locks_here ${${target}_modes})
     string(MAKE_C_IDENTIFIER FILES_OF_${target} property)
     file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/${target}.cmake
          CONTENT "$<JOIN:$<TARGET_PROPERTY:fastlock_test_files,${property}>,\n>\n")
   endif()
 endforeach()
+list(REMOVE_DUPLICATES fastlock_locks_here)
 
 # fastlock_add_matrix_tests(<program> [MODES <mode>...] [PROCESSORS <cores to reserve>] [NAME <Suite.Case> [ARGS <arg>...]])
 # Makes CTest tests <target>.<mode>.<Suite>.<Case>, each with the suite label that its <Suite> begins with.
@@ -55,11 +57,15 @@ function(fastlock_add_matrix_tests program)
     set(arg_MODES ${fastlock_modes})
   endif()
   foreach(target IN LISTS fastlock_targets_here)
+    if(FASTLOCK_LOCKS AND NOT arg_MODES IN_LIST ${target}_modes)
+      continue()
+    endif()
     set(tests ${PROJECT_BINARY_DIR}/tests/${target}.${stem}.cmake)
     add_custom_command(OUTPUT ${tests}
       COMMAND ${CMAKE_COMMAND} -Doutput=${tests} -Dtarget=${target} -Datomics=${${target}_atomics}
               "-Dlauncher=${fastlock_launcher};${${target}_emulator}" -Dprogram=$<TARGET_FILE:${program}> "-Dline=${line}"
               "-Dmodes=${arg_MODES}" "-Dsuites=${fastlock_suites}" -Dtimeout=${FASTLOCK_TEST_TIMEOUT}
+              "-Dexplored=${${target}_explored}" -Dfastlock=${FASTLOCK_PROGRAM} -Dother_lock=$<BOOL:${FASTLOCK_LOCKS}>
               -Dprocessors=${arg_PROCESSORS} -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       DEPENDS ${program} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       COMMENT "Listing the tests of ${stem} for ${target}"

@@ -7,6 +7,8 @@
 #   T_compiler   its C++ compiler
 #   T_package    the Debian package of that compiler
 #   T_emulator   the command that runs its programs, or empty if they run natively
+#   T_explorable whether the explorer can run its programs
+#   T_modes      its rows in the matrix, and T_explored those that have the suite `explore`
 
 # In a function, so that the toolchain file's variables stay out of the caller's scope.
 function(fastlock_read_toolchain file compiler_out emulator_out)
@@ -53,7 +55,12 @@ function(fastlock_read_target row)
     endif()
   endforeach()
 
-  foreach(field cpu port sanitizers atomics build toolchain compiler package emulator)
+  set(explorable FALSE)
+  if(cpu MATCHES "^(x86_64|aarch64|riscv64)$" AND NOT sanitizers)
+    set(explorable TRUE)
+  endif()
+
+  foreach(field cpu port sanitizers atomics build toolchain compiler package emulator explorable)
     set(${name}_${field} "${${field}}" PARENT_SCOPE)
   endforeach()
   set(fastlock_all_targets ${fastlock_all_targets} ${name} PARENT_SCOPE)
@@ -69,4 +76,32 @@ foreach(row IN LISTS fastlock_rows)
 endforeach()
 
 set(fastlock_modes lightweight legacy heavy)
-set(fastlock_suites recursion inflation contention hash wait deflation modes misuse stress)
+set(fastlock_suites recursion inflation contention hash wait deflation modes misuse stress explore)
+set(fastlock_project ${PROJECT_SOURCE_DIR})
+
+# For fastlock_test_lock(): the project's locks take the place of the modes.
+if(FASTLOCK_LOCKS)
+  include(${FASTLOCK_LOCKS})
+  set(fastlock_modes ${fastlock_locks})
+  list(REMOVE_ITEM fastlock_suites inflation deflation)  # These are about fastlock's own states.
+  set(fastlock_default_targets "")
+endif()
+
+foreach(target IN LISTS fastlock_all_targets)
+  set(${target}_modes "")
+  set(${target}_explored "")
+  foreach(mode IN LISTS fastlock_modes)
+    if(FASTLOCK_LOCKS AND (NOT target IN_LIST lock_${mode}_TARGETS OR (lock_${mode}_NATIVE_ONLY AND ${target}_emulator)
+                           OR (fastlock_wanted_targets AND NOT target IN_LIST fastlock_wanted_targets)))
+      continue()
+    endif()
+    list(APPEND ${target}_modes ${mode})
+    # The portable port is there for the CPUs that the explorer lacks.
+    if(${target}_explorable AND NOT ${target}_port STREQUAL "portable" AND NOT lock_${mode}_NATIVE_ONLY)
+      list(APPEND ${target}_explored ${mode})
+    endif()
+  endforeach()
+  if(FASTLOCK_LOCKS AND ${target}_modes)
+    list(APPEND fastlock_default_targets ${target})
+  endif()
+endforeach()

@@ -10,6 +10,8 @@
 
 #include "harness/mode.hpp"
 #include "settings.hpp"
+#include "side_table.hpp"
+#include "spin_limits.hpp"
 
 namespace conformance {
 namespace {
@@ -44,15 +46,29 @@ void Adapter::unlock_through_guard() {
 
 bool Adapter::has_scoped_form() { return mode() == fastlock::Mode::legacy; }
 
-void Adapter::set_up(bool use_scoped_form, void (*before_block)(), void (*after_block)()) {
+void Adapter::set_up(bool use_scoped_form, const BlockHooks& hooks) {
   scoped = use_scoped_form;
   // NOLINTBEGIN(concurrency-mt-unsafe): nothing sets these.
   fastlock::Options options =
       fastlock_internal::options_from_environment(std::getenv("FASTLOCK_MODE"), std::getenv("FASTLOCK_VERIFY_HEAVY"));
   // NOLINTEND(concurrency-mt-unsafe)
-  options.before_block = before_block;
-  options.after_block = after_block;
+  options.before_block = hooks.before;
+  options.after_block = hooks.after;
   fastlock::configure(options);
+}
+
+void Adapter::set_eager(bool eager) {
+  using fastlock_internal::SpinLimits;
+  fastlock_internal::spin_limits = eager ? SpinLimits{1, 1, 1, 1} : SpinLimits{};
+}
+
+std::string Adapter::describe_threads() { return to_string(fastlock::thread_dump()); }
+
+// stats() takes every bucket's lock, which would be most of the instructions in one of the explorer's schedules.
+std::string Adapter::find_leftovers() {
+  std::size_t monitors = 0;
+  for (const auto& bucket : fastlock_internal::side_table.buckets()) monitors += bucket.monitors.size();
+  return monitors == 0 ? "" : std::to_string(monitors) + " monitors outlived their last user";
 }
 
 void Adapter::begin_case() {

@@ -8,10 +8,15 @@
 
 #include <fastlock/fastlock.hpp>
 
+#include "harness/block_hooks.hpp"
+#include "harness/features.hpp"
+
 namespace conformance {
 
 class Adapter {
  public:
+  static constexpr bool supports(Features) { return true; }
+
   using NotOwner = fastlock::IllegalMonitorState;
   using Interrupted = fastlock::Interrupted;
   using Thread = fastlock::ThreadHandle;  // Has interrupt().
@@ -36,8 +41,14 @@ class Adapter {
 
   // In legacy mode a bare lock() inflates, so each case also runs with lock() making a Guard.
   static bool has_scoped_form();
-  // Once, before any lock is used. The lock calls the two functions, if given, around each block.
-  static void set_up(bool use_scoped_form, void (*before_block)(), void (*after_block)());
+  // Once, before any lock is used.
+  static void set_up(bool use_scoped_form, const BlockHooks& hooks);
+  // An eager lock blocks at once. Call it while no thread uses a lock.
+  static void set_eager(bool eager);
+  // For a hang.
+  static std::string describe_threads();
+  // What should be gone while no thread uses a lock, or "".
+  static std::string find_leftovers();
 
   // Around each case. end_case() returns what is wrong with the way that it ran, or "".
   static void begin_case();

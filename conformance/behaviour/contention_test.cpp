@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/lock_checks.hpp"
 
 namespace conformance {
@@ -47,7 +47,8 @@ TEST(Contention, TwoTo64ThreadsExcludeEachOther) {
 TEST(Contention, EveryWayToLockExcludesTheOthers) {
   expect_exact_count(6, 600, [](Adapter& lock, int round) {
     if (round % 3 == 0) return take_by_lock(lock, round);
-    return round % 3 == 1 ? lock.try_lock() : lock.try_lock_for(std::chrono::microseconds(round % 200));
+    const bool timed = round % 3 == 2 && Adapter::supports(Features::timed);
+    return timed ? lock.try_lock_for(std::chrono::microseconds(round % 200)) : lock.try_lock();
   });
 }
 
@@ -133,7 +134,7 @@ TEST(Contention, ZeroAndNegativeTimeOutsTryOnce) {
 TEST(Contention, ATimeOutIsNeverEarlyAndLeavesTheLockAsItWas) {
   Adapter lock;
   Actor other;
-  lock_times(lock, 2);
+  lock_times(lock, up_to(2));
   other.run([&] {
     const auto start = Clock::now();
     EXPECT_FALSE(lock.try_lock_for(5ms));
@@ -144,8 +145,8 @@ TEST(Contention, ATimeOutIsNeverEarlyAndLeavesTheLockAsItWas) {
     EXPECT_EQ(lock.hold_count(), 0U);
   });
   EXPECT_FALSE(is_free_for(other, lock));
-  EXPECT_EQ(lock.hold_count(), 2U);
-  unlock_times(lock, 2);
+  EXPECT_EQ(lock.hold_count(), up_to(2));
+  unlock_times(lock, up_to(2));
   EXPECT_TRUE(is_free_for(other, lock));
 }
 

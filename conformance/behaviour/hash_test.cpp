@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/lock_checks.hpp"
 
 namespace conformance {
@@ -19,9 +19,9 @@ void walk_through_lock_states(Adapter& lock, Actor& other, const std::function<v
   look();
   lock.lock();
   look();
-  lock_times(lock, 10);
+  lock_times(lock, up_to(11) - 1);
   look();
-  unlock_times(lock, 11);
+  unlock_times(lock, up_to(11));
 
   lock.lock();
   other.start_until_blocked(pass_through(lock));
@@ -72,11 +72,11 @@ TEST(Hash, IsStableWhicheverStateAnotherThreadFirstAsksIn) {
 TEST(Hash, DoesNotChangeWhoHoldsTheLock) {
   Adapter lock;
   Actor other;
-  lock_times(lock, 2);
+  lock_times(lock, up_to(2));
   other.run([&] { return lock.identity_hash(); });
-  EXPECT_EQ(lock.hold_count(), 2U);
+  EXPECT_EQ(lock.hold_count(), up_to(2));
   EXPECT_FALSE(is_free_for(other, lock));
-  unlock_times(lock, 2);
+  unlock_times(lock, up_to(2));
   EXPECT_TRUE(is_free_for(other, lock));
 }
 
@@ -113,7 +113,7 @@ TEST(Hash, SurvivesARaceWithLockingAndLosesNoUpdate) {
       if (thread == 0) object.hash = object.lock.identity_hash();
       const std::lock_guard held(object.lock);
       ++object.count;
-      if (thread == 1) object.lock.wait_for(0ns);
+      if (thread == 1 && Adapter::supports(Features::wait)) object.lock.wait_for(0ns);
     }
   });
   for (Object& object : objects) {

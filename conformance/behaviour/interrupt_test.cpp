@@ -2,7 +2,7 @@
 #include <array>
 #include <mutex>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/lock_checks.hpp"
 
 namespace conformance {
@@ -14,7 +14,7 @@ enum class Ending { none, returned, returned_with_flag, interrupted };
 struct Waiter {
   explicit Waiter(Adapter& lock) : thread(actor.run(Adapter::current_thread)) {
     actor.start_until_blocked([&] {
-      lock_times(lock, 2);
+      lock_times(lock, up_to(2));
       try {
         lock.wait();
         ending = Adapter::interrupted() ? Ending::returned_with_flag : Ending::returned;
@@ -22,8 +22,8 @@ struct Waiter {
         EXPECT_FALSE(Adapter::interrupted());
         ending = Ending::interrupted;
       }
-      EXPECT_EQ(lock.hold_count(), 2U);
-      unlock_times(lock, 2);
+      EXPECT_EQ(lock.hold_count(), up_to(2));
+      unlock_times(lock, up_to(2));
     });
   }
 
@@ -64,16 +64,16 @@ TEST(WaitInterrupt, TheFlagBelongsToOneThreadAndReadingClearsIt) {
 TEST(WaitInterrupt, AFlagThatIsSetEndsAWaitWithoutReleasingTheLock) {
   Adapter lock;
   Actor contender;
-  lock_times(lock, 2);
+  lock_times(lock, up_to(2));
   contender.start_until_blocked(pass_through(lock));
   Adapter::current_thread().interrupt();
   EXPECT_THROW(lock.wait(), Adapter::Interrupted);
   Adapter::current_thread().interrupt();
   EXPECT_THROW(lock.wait_for(0ns), Adapter::Interrupted);
   EXPECT_FALSE(Adapter::interrupted());
-  EXPECT_EQ(lock.hold_count(), 2U);
+  EXPECT_EQ(lock.hold_count(), up_to(2));
   EXPECT_FALSE(contender.is_done());
-  unlock_times(lock, 2);
+  unlock_times(lock, up_to(2));
 }
 
 TEST(WaitInterrupt, EndsOnlyThatThreadsWait) {

@@ -1,7 +1,7 @@
 // Unlock, wait and notify by a thread that is not the owner throw, and change nothing.
 #include <mutex>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/lock_checks.hpp"
 
 namespace conformance {
@@ -9,6 +9,8 @@ namespace {
 
 void expect_each_misuse_refused(Adapter& lock) {
   EXPECT_THROW(lock.unlock(), Adapter::NotOwner);
+  EXPECT_EQ(lock.hold_count(), 0U);
+  if (!Adapter::supports(Features::wait)) return;
   EXPECT_THROW(lock.wait(), Adapter::NotOwner);
   EXPECT_THROW(lock.wait_for(0ns), Adapter::NotOwner);
   EXPECT_THROW(lock.notify_one(), Adapter::NotOwner);
@@ -37,7 +39,7 @@ TEST(Misuse, OfALockThatNobodyHolds) {
 TEST(Misuse, AfterTheLastUnlock) {
   Adapter lock;
   Actor other;
-  for (const std::size_t depth : {1U, 8U, 9U}) {
+  for (const std::size_t depth : {up_to(1), up_to(8), up_to(9)}) {
     lock_times(lock, depth);
     unlock_times(lock, depth);
     expect_each_misuse_refused(lock);
@@ -48,7 +50,7 @@ TEST(Misuse, AfterTheLastUnlock) {
 TEST(Misuse, OfALockThatAnotherThreadHolds) {
   Adapter lock;
   Actor other;
-  for (const std::size_t depth : {1U, 2U, 9U}) {
+  for (const std::size_t depth : {up_to(1), up_to(2), up_to(9)}) {
     lock_times(lock, depth);
     expect_strangers_refused(lock);
     EXPECT_EQ(lock.hold_count(), depth);

@@ -6,7 +6,7 @@
 #include <random>
 #include <utility>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/lock_checks.hpp"
 
 namespace conformance {
@@ -54,17 +54,18 @@ class RandomWalk {
 
   void act(Thread& thread, Object& object) {
     const std::size_t choice = pick(16);
+    if (choice < 7 && object.owner == &thread && !Adapter::supports(Features::recursion)) return;
     if (choice < 5) {
       lock(thread, object);
     } else if (choice < 7) {
-      try_lock(thread, object);
+      if (Adapter::supports(Features::try_lock)) try_lock(thread, object);
     } else if (choice < 12) {
       unlock(thread, object);
     } else if (choice < 13) {
       wait(thread, object);
     } else if (choice < 15) {
       notify(thread, object);
-    } else {
+    } else if (Adapter::supports(Features::hash)) {
       const std::uint32_t hash = thread.actor.run([&] { return object.lock.identity_hash(); });
       EXPECT_EQ(hash, object.hash.value_or(hash));
       object.hash = hash;
@@ -94,7 +95,7 @@ class RandomWalk {
   }
 
   void try_lock(Thread& thread, Object& object) {
-    const bool timed = pick(2) == 0;
+    const bool timed = pick(2) == 0 && Adapter::supports(Features::timed);
     const bool locked =
         thread.actor.run([&] { return timed ? object.lock.try_lock_for(50us) : object.lock.try_lock(); });
     EXPECT_EQ(locked, object.owner == nullptr || object.owner == &thread);
@@ -107,6 +108,7 @@ class RandomWalk {
       thread.actor.run([&] { call(object.lock); });
       return true;
     }
+    if (!Adapter::supports(Features::misuse)) return false;
     thread.actor.run([&] { EXPECT_THROW(call(object.lock), Adapter::NotOwner); });
     return false;
   }
@@ -121,6 +123,7 @@ class RandomWalk {
   }
 
   void wait(Thread& thread, Object& object) {
+    if (!Adapter::supports(Features::wait)) return;
     if (object.owner == &thread && may_get_stuck() && pick(2) == 0) {
       thread.actor.start_until_blocked([&] { object.lock.wait(); });
       thread.stuck_on = &object;
@@ -133,6 +136,7 @@ class RandomWalk {
   }
 
   static void notify(Thread& thread, Object& object) {
+    if (!Adapter::supports(Features::wait)) return;
     if (as_owner(thread, object, [](Adapter& lock) { lock.notify_all(); }) && object.waiter != nullptr) {
       object.entrant = std::exchange(object.waiter, nullptr);
     }

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/lock_checks.hpp"
 
 namespace conformance {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <mutex>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/lock_checks.hpp"
 
 namespace conformance {
@@ -30,17 +30,18 @@ TEST(Wait, ReleasesEveryHoldOfThisLockAndNoOther) {
   Actor waiter;
   waiter.start_until_blocked([&] {
     const std::lock_guard before(outer);
-    lock_times(lock, 3);
+    lock_times(lock, up_to(3));
     const std::lock_guard after(inner);
     lock.wait();
-    EXPECT_EQ(lock.hold_count(), 3U);
+    EXPECT_EQ(lock.hold_count(), up_to(3));
     EXPECT_EQ(outer.hold_count(), 1U);
     EXPECT_EQ(inner.hold_count(), 1U);
-    unlock_times(lock, 3);
+    unlock_times(lock, up_to(3));
   });
-  EXPECT_FALSE(outer.try_lock());
-  EXPECT_FALSE(inner.try_lock());
-  EXPECT_TRUE(lock.try_lock());
+  EXPECT_FALSE(is_free(outer));
+  EXPECT_FALSE(is_free(inner));
+  EXPECT_TRUE(is_free(lock));
+  lock.lock();
   lock.notify_one();
   lock.unlock();
 }
@@ -69,9 +70,9 @@ TEST(Wait, ReturnsOnlyAfterTheNotifierUnlocks) {
     lock.wait();
     EXPECT_EQ(step, 2);
   });
-  lock_times(lock, 2);
+  lock_times(lock, up_to(2));
   lock.notify_one();
-  lock.unlock();
+  unlock_times(lock, up_to(2) - 1);
   step = 1;
   EXPECT_FALSE(is_free_for(other, lock));
   EXPECT_FALSE(waiter.is_done());
@@ -137,13 +138,13 @@ TEST(Wait, ANotificationStaysWithItsLock) {
 TEST(Wait, ZeroAndNegativeTimeOutsExpireAtOnce) {
   Adapter lock;
   Actor().run([&] {
-    lock_times(lock, 2);
+    lock_times(lock, up_to(2));
     for (const std::chrono::nanoseconds timeout : {0ns, -1ns, std::chrono::nanoseconds::min()}) {
       EXPECT_FALSE(lock.wait_for(timeout));
-      EXPECT_EQ(lock.hold_count(), 2U);
+      EXPECT_EQ(lock.hold_count(), up_to(2));
     }
     EXPECT_FALSE(Actor::has_blocked());
-    unlock_times(lock, 2);
+    unlock_times(lock, up_to(2));
   });
 }
 

@@ -6,6 +6,8 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/features.hpp"
+
 namespace conformance {
 namespace {
 
@@ -58,7 +60,17 @@ void Actor::start(Task task) {
 }
 
 void Actor::await_block(std::unique_lock<std::mutex>& lock) {
-  changed_.wait(lock, [&] { return blocked_ || !task_; });
+  for (;;) {
+    changed_.wait(lock, [&] { return blocked_ || check_for_block_ || !task_; });
+    if (blocked_ || !task_) break;
+    const auto check = check_for_block_;
+    const unsigned number = checks_given_;
+    lock.unlock();
+    std::this_thread::yield();
+    const bool passed = check();
+    lock.lock();
+    if (passed && number == checks_given_) blocked_ = true;
+  }
   EXPECT_TRUE(blocked_) << "the task should have blocked, but it ended";
 }
 
@@ -79,6 +91,7 @@ bool Actor::is_done() {
 }
 
 void Actor::stop_on_waking() {
+  need(Features::block_hooks);
   const std::lock_guard lock(mutex_);
   stop_wanted_ = true;
 }
@@ -122,6 +135,14 @@ void Actor::after_block() {
   self.stopped_ = true;
   self.changed_.notify_all();
   self.changed_.wait(lock, [&] { return !self.stopped_; });
+}
+
+void Actor::expect_block(std::function<bool()> has_blocked) {
+  if (this_actor == nullptr) return;
+  const std::lock_guard lock(this_actor->mutex_);
+  this_actor->check_for_block_ = std::move(has_blocked);
+  ++this_actor->checks_given_;
+  this_actor->changed_.notify_all();
 }
 
 void run_together(int threads, const std::function<void(int)>& body) {

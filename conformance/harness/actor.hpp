@@ -47,9 +47,10 @@ class Actor {
   // Whether the calling actor's task has blocked yet.
   static bool has_blocked();
 
-  // The adapter calls these around each block, on any thread.
+  // The adapter's BlockHooks. It calls them on any thread.
   static void before_block();
   static void after_block();
+  static void expect_block(std::function<bool()> has_blocked);
 
  private:
   void serve();
@@ -59,6 +60,8 @@ class Actor {
   std::condition_variable changed_;
   Task task_;  // Empty when the actor is idle.
   bool blocked_ = false;
+  std::function<bool()> check_for_block_;  // Of the call that the task is in, if that may block.
+  unsigned checks_given_ = 0;
   bool stop_wanted_ = false;
   bool stopped_ = false;
   bool leaving_ = false;

@@ -4,8 +4,6 @@
 #include <cstdlib>
 #include <string_view>
 
-#include <fastlock/fastlock.hpp>
-
 namespace conformance {
 
 // "llsc", "lse", or empty for another CPU.
@@ -14,10 +12,14 @@ inline std::string_view wanted_atomics() {
   return atomics != nullptr ? atomics : "";
 }
 
+#if defined(__aarch64__) && !defined(__ARM_FEATURE_ATOMICS)
+extern bool compiler_uses_lse asm("__aarch64_have_lse_atomics") __attribute__((visibility("hidden")));
+#endif
+
 // Call it first in main(). It switches the fast path and the compiler's own atomics alike.
 inline void select_atomics() {
-#if defined(__aarch64__) && !defined(__ARM_FEATURE_ATOMICS) && !defined(FASTLOCK_PORTABLE)
-  if (wanted_atomics() == "llsc") fastlock_internal::cpu_has_lse = false;
+#if defined(__aarch64__) && !defined(__ARM_FEATURE_ATOMICS)
+  if (wanted_atomics() == "llsc") compiler_uses_lse = false;
 #endif
 }
 

@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/actor.hpp"
+#include "harness/features.hpp"
 
 namespace conformance {
 
@@ -16,14 +17,22 @@ using Clock = std::chrono::steady_clock;
 // A time-out that no passing test reaches.
 inline constexpr std::chrono::hours long_time{24};
 
+// Whether the calling thread, which has no hold, can take the lock at once.
+template <class Lock>
+bool is_free(Lock& lock) {
+  if constexpr (requires { lock.is_free(); }) return lock.is_free();
+  if (!lock.try_lock()) return false;
+  lock.unlock();
+  return true;
+}
+
 template <class Lock>
 bool is_free_for(Actor& other, Lock& lock) {
-  return other.run([&] {
-    if (!lock.try_lock()) return false;
-    lock.unlock();
-    return true;
-  });
+  return other.run([&] { return is_free(lock); });
 }
+
+// For a case that is not about recursion, but takes several holds if the lock allows.
+inline std::size_t up_to(std::size_t holds) { return includes(features_of_lock, Features::recursion) ? holds : 1; }
 
 template <class Lock>
 void lock_times(Lock& lock, std::size_t times) {

@@ -1,13 +1,14 @@
 // Runs the conformance suites, with the adapter reporting each block to its Actor.
 #include <gtest/gtest.h>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/actor.hpp"
 #include "harness/run_cases.hpp"
 #include "harness/watchdog.hpp"
 
 namespace {
 
+using conformance::Actor;
 using conformance::Adapter;
 
 // Listeners hear of a test's end in reverse order, so a failure here reaches the printer.
@@ -17,13 +18,14 @@ class AdapterChecks : public testing::EmptyTestEventListener {
 };
 
 // Before the cases register themselves, because QEMU throws away what it has translated when the second thread starts.
-[[gnu::constructor(200)]] void start_early() { conformance::start_watchdog(); }
+[[gnu::constructor(200)]] void start_early() { conformance::start_watchdog(Adapter::describe_threads); }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   return conformance::run_cases(argc, argv, Adapter::has_scoped_form(), [](bool scoped) {
-    Adapter::set_up(scoped, conformance::Actor::before_block, conformance::Actor::after_block);
+    conformance::test_has_failed = testing::Test::HasFailure;
+    Adapter::set_up(scoped, {Actor::before_block, Actor::after_block, Actor::expect_block});
     testing::UnitTest::GetInstance()->listeners().Append(new AdapterChecks);
   });
 }

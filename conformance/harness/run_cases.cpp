@@ -1,6 +1,7 @@
 #include "harness/run_cases.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,7 +10,6 @@
 #include <gtest/gtest.h>
 
 #include "harness/atomics.hpp"
-#include "harness/mode.hpp"
 
 namespace conformance {
 namespace {
@@ -18,7 +18,10 @@ bool contains(std::string_view text, std::string_view part) { return text.find(p
 
 bool applies_in_this_mode(std::string_view suite) {
   const bool restricted = contains(suite, "InLightweight") || contains(suite, "InLegacy") || contains(suite, "InHeavy");
-  return !restricted || contains(suite, by_mode("Lightweight", "Legacy", "Heavy"));
+  const char* mode = std::getenv("FASTLOCK_MODE");  // NOLINT(concurrency-mt-unsafe): only forked children set it.
+  const std::string_view name = mode != nullptr ? mode : "";
+  if (name == "heavy") return !restricted || contains(suite, "Heavy");
+  return !restricted || contains(suite, name == "legacy" ? "Legacy" : "Lightweight");
 }
 
 std::vector<const testing::TestInfo*> applicable_cases(bool scoped) {

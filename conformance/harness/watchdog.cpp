@@ -8,23 +8,21 @@
 #include <cstdlib>
 #include <thread>
 
-#include <fastlock/fastlock.hpp>
-
 #include "harness/thread_stacks.hpp"
 
 namespace conformance {
 
-void start_watchdog() {
+void start_watchdog(std::string (*describe_threads)()) {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGQUIT);
   sigaddset(&signals, SIGALRM);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);  // Later threads inherit this.
 
-  std::thread([signals] {
+  std::thread([signals, describe_threads] {
     for (int signal = 0; sigwait(&signals, &signal) == 0;) {
       if (signal == SIGALRM) std::fputs("This test has nearly reached its time limit.\n", stderr);
-      std::fputs(to_string(fastlock::thread_dump()).c_str(), stderr);
+      std::fputs(describe_threads().c_str(), stderr);
       if (signal == SIGQUIT) print_thread_stacks();
     }
   }).detach();

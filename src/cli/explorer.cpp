@@ -1,5 +1,5 @@
-// fastlock explore, replay and litmus: hands over to fastlock-explorer, which is a program of its own because it links
-// Unicorn (GPLv2).
+// fastlock explore, replay, audit and litmus: hands over to fastlock-explorer, which is a program of its own because it
+// links Unicorn (GPLv2).
 #include "cli/explorer.hpp"
 
 #include <unistd.h>
@@ -26,6 +26,7 @@ const Subcommand explore_subcommand("explore", explore_summary,
                                     [](CommandLine& line) { return hand_over(line, "explore"); });
 const Subcommand replay_subcommand("replay", replay_summary,
                                    [](CommandLine& line) { return hand_over(line, "replay"); });
+const Subcommand audit_subcommand("audit", audit_summary, [](CommandLine& line) { return hand_over(line, "audit"); });
 const Subcommand litmus_subcommand("litmus", litmus_summary,
                                    [](CommandLine& line) { return hand_over(line, "litmus"); });
 

@@ -21,7 +21,13 @@ ExitStatus report(CommandLine& line) {
   for (const auto& directory : directories) parts.push_back({directory, runner::read_results(directory)});
   runner::check_parts(parts);
   for (auto& [directory, results] : parts) {
-    if (!out.empty()) runner::copy_evidence(results, directory, out);
+    if (!out.empty()) {
+      runner::copy_evidence(results, directory, out);
+      continue;
+    }
+    for (auto& test : results.tests) {
+      for (auto& file : test.evidence) file = directory / file;
+    }
   }
   const auto results = runner::merge(std::move(parts));
   if (!out.empty()) runner::write_results(out, results);

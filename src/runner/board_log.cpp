@@ -23,7 +23,8 @@ void read_test_line(const std::string& value, const fs::path& directory, Results
   record.exit = status > 128 ? Exit{.signal = status - 128} : Exit{.status = status};
   record.output = without_middle(read_file(directory / "logs" / concat(number, ".txt")));
   auto& test = results.tests[number];
-  test.add(judge(test, record, status == 0 ? CTestStatus::passed : CTestStatus::failed), 1);
+  const auto unless_passed = status == 77 ? CTestStatus::skipped : CTestStatus::failed;
+  test.add(judge(test, record, status == 0 ? CTestStatus::passed : unless_passed), 1);
   auto& run = results.runs[0];
   run.seconds += record.seconds;
   if (test.histogram) run.seed = test.histogram->seed;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "runner/exploring.hpp"
 #include "runner/plan.hpp"
 #include "runner/results_file.hpp"
 #include "runner/test_files.hpp"
@@ -38,7 +39,9 @@ std::string script_line(std::size_t number, const Test& test, const Tree& tree) 
 
 Selection select_portable_tests(const Tree& tree, const Target& target) {
   if (!target.sanitizers.empty()) throw Error(target.name + " cannot be bundled: sanitizers do not link statically");
-  auto selection = select_tests(tree, {{target.name}});
+  auto suites = tree.suites;
+  std::erase(suites, explore_suite);  // The explorer gives the same result on any machine.
+  auto selection = select_tests(tree, {{target.name}, {}, suites});
   std::erase_if(selection.tests, [&](const Test& test) {
     if (portable_program(test, tree)) return false;
     selection.left_out.push_back(test.name);
@@ -53,7 +56,7 @@ Selection select_portable_tests(const Tree& tree, const Target& target) {
 Results write_bundle(const Tree& tree, const std::string& target, const fs::path& archive) {
   auto selection = select_portable_tests(tree, tree.target(target));
   require_tools(tree, {target});
-  auto plan = plan_run(tree, selection, {}, "run.sh of the bundle for " + target);
+  auto plan = plan_run(tree, selection, {.command = "run.sh of the bundle for " + target});
   for (auto& test : plan.tests) test.repeat = shell_words({"./run.sh", "--out", "/tmp/fastlock-repeat", test.name});
 
   const ScratchDirectory scratch;

@@ -52,7 +52,7 @@ cores $(grep -c '^processor' /proc/cpuinfo)
 emulator $emulator
 EOF
 
-passed=0 failed=0 child=''
+passed=0 failed=0 not_applicable=0 child=''
 trap '[ -z "$child" ] || kill "$child"; echo "Stopped. The results so far are in $out"; exit 130' INT TERM HUP
 
 run_test() {
@@ -79,6 +79,8 @@ run_test() {
   if [ "$status" -eq 0 ] && ! grep -F '[  PASSED  ] 0 tests' "$log" >/dev/null; then
     passed=$((passed + 1))
     [ $((passed % 50)) -ne 0 ] || echo "$passed passed so far" >&2
+  elif [ "$status" -eq 77 ] && grep '^NOT APPLICABLE: ' "$log" >/dev/null; then
+    not_applicable=$((not_applicable + 1))
   else
     failed=$((failed + 1))
     printf 'FAILED %s (%s, status %s)\n' "$name" "$ending" "$status"
@@ -89,5 +91,6 @@ run_test() {
 
 each_test run_test
 echo "The results are in $out"
+[ "$not_applicable" -eq 0 ] || echo "$not_applicable not applicable"
 echo "$passed passed, $failed failed"
 [ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]

@@ -57,8 +57,12 @@ class Driver {
         observer_.on_end(index, {Verdict::not_run, "its program is missing"});
       } else {
         test.name = std::to_string(index);
+        // QEMU writes its cores where it runs.
+        const auto& evidence = jobs_[index].evidence;
+        if (evidence.core == CoreSource::emulator && !evidence.program.empty())
+          test.command.directory = scratch_.path();
         test.command.arguments =
-            supervisor_command({test.command.arguments, test.time_limit, record_file(index), jobs_[index].evidence});
+            supervisor_command({test.command.arguments, test.time_limit, record_file(index), evidence});
         test.time_limit += supervisor_allowance;
         entries += ctest_entry(test);
         unfinished_.insert(index);

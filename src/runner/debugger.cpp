@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "runner/error.hpp"
+#include "runner/exploring.hpp"
 #include "runner/hang.hpp"
 #include "runner/selection.hpp"
 #include "runner/test_files.hpp"
@@ -39,7 +40,13 @@ Strings start_emulator(Command command, const Target& target, const ScratchDirec
 
 }  // namespace
 
-void debug_test(const Tree& tree, const Test& test, const Strings& gdb_arguments) {
+void debug_test(const Tree& tree, Test test, const Strings& gdb_arguments) {
+  if (explored_program(test)) {
+    std::cerr << "gdb runs this scenario once on real threads. For the explorer's schedule, use fastlock replay.\n";
+    const auto guest = guest_of(test).arguments;
+    test.command.arguments = tree.target(test.target).emulator;
+    test.command.arguments.insert(test.command.arguments.end(), guest.begin(), guest.end());
+  }
   const auto position = program_position(test, tree);
   if (!position) throw Error(concat("the program of ", test.name, " is missing: build it first"));
   const bool emulated = !test.target.empty() && !tree.target(test.target).emulator.empty();

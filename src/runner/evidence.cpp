@@ -1,6 +1,7 @@
 // Where a run keeps what is needed to debug its failures later: evidence/<run>/ under --out.
 #include "runner/evidence.hpp"
 
+#include "runner/exploring.hpp"
 #include "runner/plan.hpp"
 #include "runner/test_files.hpp"
 
@@ -27,9 +28,27 @@ fs::path EvidenceStore::directory_of(const Test& test) const {
 
 HangRequest EvidenceStore::request_for(const Test& test, const Tree& tree) const {
   const auto& target = tree.target(test.target);
+  if (explored_program(test)) return {directory_of(test), "", false, CoreSource::none};
   const auto program = program_position(test, tree);
   return {directory_of(test), program ? test.command.arguments[*program] : "", !target.emulator.empty(),
           core_source(target)};
+}
+
+void EvidenceStore::ask_for_replay(Test& test) const {
+  const auto program = explored_program(test);
+  if (!program) return;
+  fs::create_directories(directory_of(test));
+  auto& words = test.command.arguments;
+  words.insert(words.begin() + static_cast<std::ptrdiff_t>(*program) - 1,
+               {"--save", directory_of(test) / "replay.json"});
+}
+
+// Its directory has been made in advance, and a control has saved its race there.
+void EvidenceStore::discard(const Test& test) const {
+  if (!explored_program(test)) return;
+  fs::remove_all(directory_of(test));
+  std::error_code not_empty;
+  if (fs::remove(root_, not_empty)) fs::remove(root_.parent_path(), not_empty);
 }
 
 Strings EvidenceStore::complete(const Test& test, const Tree& tree) const {

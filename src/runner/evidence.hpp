@@ -15,6 +15,11 @@ class EvidenceStore {
   // What the test's supervisor is to save if the test hangs.
   HangRequest request_for(const Test& test, const Tree& tree) const;
 
+  // Makes a test of the explorer save its failing schedule.
+  void ask_for_replay(Test& test) const;
+  // After a test's last attempt, if none has failed.
+  void discard(const Test& test) const;
+
   // After a failure: adds the test's program, and lists the test's files relative to --out.
   Strings complete(const Test& test, const Tree& tree) const;
 

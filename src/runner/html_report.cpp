@@ -1,6 +1,7 @@
 // Results as one self-contained page.
 #include "runner/html_report.hpp"
 
+#include "runner/exploring.hpp"
 #include "runner/markup.hpp"
 #include "runner/terminal_report.hpp"
 
@@ -56,7 +57,8 @@ std::string matrix_section(const Results& results) {
   }
   const bool any_emulated = std::ranges::any_of(results.tests, &TestResult::emulated);
   return text_element("h2", "Matrix") + table(rows) +
-         (any_emulated ? note("A pass under QEMU checks instructions and logic. It says nothing about barriers.") : "");
+         (any_emulated ? note("A pass under QEMU checks instructions and logic. Only the explorer checks barriers.")
+                       : "");
 }
 
 std::string relative_url(const std::string& file) {
@@ -71,7 +73,8 @@ std::string relative_url(const std::string& file) {
 
 std::string failure(const Results& results, const TestResult& test) {
   auto content = text_element("summary", headline(test));
-  content += note(concat(way_of_running(test.emulated), " on ", results.runs[test.run].machine.model));
+  content += note(concat(test.suite == explore_suite ? "in the explorer" : way_of_running(test.emulated), " on ",
+                         results.runs[test.run].machine.model));
   if (!test.output.empty()) content += text_element("pre", test.output);
   Strings links;
   for (const auto& file : test.evidence) {
@@ -79,6 +82,8 @@ std::string failure(const Results& results, const TestResult& test) {
   }
   if (!links.empty()) content += element("p", {}, "Saved: " + join(links));
   content += "Repeat it alone:" + element("pre", {{"class", "command"}}, escaped(test.repeat));
+  if (!test.explore.empty())
+    content += "Search for it in the explorer:" + element("pre", {{"class", "command"}}, escaped(test.explore));
   return element("details", {{"class", "failure"}, {"id", anchor_of(results, test)}, {"open", ""}}, content) + "\n";
 }
 
@@ -130,11 +135,22 @@ std::string scenario_histograms(const std::string& scenario, const Sampled& samp
   return verdicts.failed > 0 ? element("details", {{"open", ""}}, content) : element("details", {}, content);
 }
 
+std::string not_applicable_section(const Results& results) {
+  std::string terms;
+  for (const auto& test : results.tests) {
+    if (test.verdict == Verdict::not_applicable) terms += term(test.name, test.reason);
+  }
+  if (terms.empty()) return "";
+  return text_element("h2", "Not applicable") +
+         element("details", {},
+                 text_element("summary", "Tests that need what their lock lacks") + element("dl", {}, terms));
+}
+
 std::string histograms_section(const Results& results) {
   const Histogram none;
   std::map<std::string, Sampled> scenarios;
   for (const auto& test : results.tests) {
-    if (test.suite == stress_suite)
+    if (test.suite == stress_suite && test.verdict != Verdict::not_applicable)
       scenarios[test.case_name()].emplace_back(&test, test.histogram ? &*test.histogram : &none);
   }
   std::string markup;
@@ -161,11 +177,11 @@ std::string runs_section(const Results& results) {
 
 std::string html_report(const Results& results) {
   const auto all = tally(results);
-  auto title = concat("fastlock: ", closing_line(all));
-  if (all.unfinished > 0) title += concat(", ", all.unfinished, " unfinished");
+  const auto title = concat("fastlock: ", closing_line(all));
   auto body = element("h1", {{"class", colour_of(all)}}, escaped(title)) + note("Commit " + results.commit);
   for (const auto& remark : remarks(results)) body += text_element("p", remark);
-  body += matrix_section(results) + failures_section(results) + histograms_section(results) + runs_section(results);
+  body += matrix_section(results) + failures_section(results) + histograms_section(results) +
+          not_applicable_section(results) + runs_section(results);
   const auto head =
       concat(R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">)",
              text_element("title", title), element("style", {}, style_sheet));

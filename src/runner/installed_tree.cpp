@@ -3,6 +3,7 @@
 
 #include "runner/ctest_file.hpp"
 #include "runner/error.hpp"
+#include "runner/exploring.hpp"
 #include "runner/test_files.hpp"
 
 namespace fastlock::runner {
@@ -12,7 +13,11 @@ std::string movable_entry(Test test, const Tree& tree) {
   const auto program = program_position(test, tree);
   if (!program) throw Error(concat("the program of ", test.name, " is missing: build everything before installing"));
   auto& launcher = test.command.arguments[0];
-  if (*program > 0) launcher = fs::path(launcher).filename();  // CTest has looked the emulator up on this PATH.
+  if (explored_program(test)) {
+    launcher = tree.root / fs::path("bin/fastlock").lexically_relative(installed_tree_path);
+  } else if (*program > 0) {
+    launcher = fs::path(launcher).filename();  // CTest has looked the emulator up on this PATH.
+  }
   test.command.directory.clear();
   test.properties["LABELS"] = {test.target, test.mode, test.suite};
   const auto root = cmake_quoted(tree.root.string() + "/");
@@ -29,7 +34,10 @@ void write_installed_tree(const Tree& tree, const fs::path& directory) {
   for (const auto& test : tests) copy_files_used(test, tree, directory);
   write_file(directory / "CTestTestfile.cmake", entries);
   write_file(directory / "matrix.json", installed_manifest(tree));
-  if (fs::exists(tree.root / "commit.txt")) write_file(directory / "commit.txt", read_file(tree.root / "commit.txt"));
+  for (const auto& target : tree.targets) {
+    const auto file = fs::path(target.directory) / "commit.txt";
+    if (target.configured && fs::exists(tree.root / file)) write_file(directory / file, read_file(tree.root / file));
+  }
   if (!tree.gdb_extension.empty()) write_file(directory / tree.gdb_extension.filename(), read_file(tree.gdb_extension));
 }
 

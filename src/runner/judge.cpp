@@ -1,6 +1,8 @@
 // Turns the way a test ended into a verdict.
 #include "runner/judge.hpp"
 
+#include "runner/exploring.hpp"
+
 namespace fastlock::runner {
 namespace {
 
@@ -17,14 +19,23 @@ Judgement judge_scenario(const Record& record) {
   return {verdict, record.exit.describe()};
 }
 
+// conformance/harness/features.cpp prints the line.
+Judgement judge_skip(const Record& record) {
+  constexpr std::string_view mark = "NOT APPLICABLE: ";
+  for (const auto& line : split_lines(record.output)) {
+    if (line.starts_with(mark)) return {Verdict::not_applicable, line.substr(mark.size())};
+  }
+  return {Verdict::not_run, "skipped itself"};
+}
+
 Judgement judge_exit(const TestId& test, const Record& record, CTestStatus status) {
-  if (status == CTestStatus::skipped) return {Verdict::not_run, "skipped itself"};
+  if (status == CTestStatus::skipped) return judge_skip(record);
   if (status == CTestStatus::passed) {
     if (contains(record.output, "[  PASSED  ] 0 tests")) return {Verdict::not_run, "GoogleTest ran no case"};
     return {Verdict::passed, ""};
   }
   if (record.exit.succeeded()) return {Verdict::failed, "exit status 0, but its CTest properties make it fail"};
-  if (test.suite == stress_suite) return judge_scenario(record);
+  if (test.suite == stress_suite || test.suite == explore_suite) return judge_scenario(record);
   return {Verdict::failed, record.exit.describe()};
 }
 

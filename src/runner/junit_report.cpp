@@ -11,12 +11,17 @@ struct Cases {
   int tests = 0;
   int failures = 0;
   int errors = 0;
+  int skipped = 0;
   double seconds = 0;
 
   void count(const TestResult& test) {
     ++tests;
     seconds += test.seconds;
-    if (test.verdict != Verdict::passed) ++(is_error(test) ? errors : failures);
+    if (test.verdict == Verdict::not_applicable) {
+      ++skipped;
+    } else if (test.verdict != Verdict::passed) {
+      ++(is_error(test) ? errors : failures);
+    }
   }
   std::string around(std::string_view tag, const std::string& name, const std::string& content) const {
     return element(tag,
@@ -24,6 +29,7 @@ struct Cases {
                     {"tests", concat(tests)},
                     {"failures", concat(failures)},
                     {"errors", concat(errors)},
+                    {"skipped", concat(skipped)},
                     {"time", with_decimals(seconds, 3)}},
                    "\n" + content) +
            "\n";
@@ -35,9 +41,12 @@ struct Cases {
 
 std::string test_case(const TestResult& test) {
   std::string problem;
-  if (test.verdict != Verdict::passed) {
-    const auto text = concat(test.output, '\n', test.evidence.empty() ? "" : "saved: " + join(test.evidence) + "\n",
-                             "repeat: ", test.repeat, '\n');
+  if (test.verdict == Verdict::not_applicable) {
+    problem = element("skipped", {{"message", "not applicable: " + test.reason}}, "");
+  } else if (test.verdict != Verdict::passed) {
+    const auto text =
+        concat(test.output, '\n', test.evidence.empty() ? "" : "saved: " + join(test.evidence) + "\n",
+               test.explore.empty() ? "" : "explore: " + test.explore + "\n", "repeat: ", test.repeat, '\n');
     problem = element(Cases::is_error(test) ? "error" : "failure",
                       {{"type", name_of(test.verdict)}, {"message", headline(test)}}, escaped(text));
   }

@@ -20,7 +20,7 @@ class MatrixRun {
   MatrixRun(const Tree& tree, Selection selection, const RunOptions& options)
       : tree_(tree),
         options_(options),
-        results_(plan_run(tree, selection, options.shard, options.command)),
+        results_(plan_run(tree, selection, options)),
         tests_(std::move(selection.tests)) {
     results_.runs[0].seed = options.seed;
     for (std::size_t index = 0; index < tests_.size(); ++index) note_repeat_command(index, tests_[index]);
@@ -64,20 +64,23 @@ class MatrixRun {
     Job job{tests_[index], {}};
     options_.prepare(job.test, remaining);
     note_repeat_command(index, job.test);
-    if (evidence_) job.evidence = evidence_->request_for(job.test, tree_);
+    if (evidence_) {
+      job.evidence = evidence_->request_for(job.test, tree_);
+      evidence_->ask_for_replay(job.test);
+    }
     return job;
   }
 
   void record(std::size_t index, Attempt attempt, Progress& progress) {
     auto& result = results_.tests[index];
-    const bool failed = attempt.verdict != Verdict::passed;
+    const bool failed = is_bad(attempt.verdict);
     if (options_.print_every_output) {
       progress.clear();
       std::cout << result.target << ' ' << result.mode << ' ' << attempt.output << '\n' << std::flush;
     }
     result.add(std::move(attempt), options_.attempts);
     if (result.histogram) results_.runs[0].seed = result.histogram->seed;
-    if (failed && evidence_) result.evidence = evidence_->complete(tests_[index], tree_);
+    if (evidence_) keep_evidence(tests_[index], result, failed);
     if (failed && result.failures == 1) {
       progress.clear();
       std::cerr << headline(result) + "\n";
@@ -85,6 +88,16 @@ class MatrixRun {
     }
     unsaved_ = true;
     progress.count(failed);
+  }
+
+  // A full disk must not cost the failure itself.
+  void keep_evidence(const Test& test, TestResult& result, bool failed) const {
+    try {
+      if (failed) result.evidence = evidence_->complete(test, tree_);
+      if (result.failures == 0 && result.attempts == options_.attempts) evidence_->discard(test);
+    } catch (const std::exception& error) {
+      if (failed) result.output += concat("\nfastlock could not save the evidence: ", error.what(), '\n');
+    }
   }
 
   // Saving takes a small share of the run's time, and a larger one while there is a new failure to keep.

@@ -4,17 +4,14 @@
 #include <functional>
 #include <string>
 
+#include "runner/plan.hpp"
 #include "runner/results.hpp"
 #include "runner/selection.hpp"
 
 namespace fastlock::runner {
 
-struct RunOptions {
-  std::string program;  // How the user calls fastlock.
-  std::string command;  // As the user typed it.
-  std::string out;      // Empty if nothing is to be saved.
-  Shard shard;
-  std::uint64_t attempts = 1;
+struct RunOptions : Invocation {
+  std::string out;  // Empty if nothing is to be saved.
   std::optional<std::uint64_t> seed;
   bool print_every_output = false;
   // CTest gets this many attempts at a time. Its start-up time grows with their square.

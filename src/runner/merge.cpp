@@ -14,7 +14,7 @@ void require_every_shard(const Shards& shards, std::size_t count) {
     if (!shards.contains(index)) missing.push_back(concat(index, '/', count));
   }
   throw Error(concat("missing shard ", join(missing), " of the run in ", shards.begin()->second,
-                     ". All shards of a run must select the same tests"));
+                     ". All shards of a run must select the same tests, and run them in the same way"));
 }
 
 // Keeps the order of both lists where it can.
@@ -59,6 +59,7 @@ Results merge(std::vector<Part> parts) {
     add_new(all.targets, results.targets);
     add_new(all.modes, results.modes);
     add_new(all.suites, results.suites);
+    add_new(all.unchecked, results.unchecked);
     add_new(all.left_out, results.left_out);
     for (auto& test : results.tests) {
       test.run += all.runs.size();

@@ -9,6 +9,9 @@
 #include <fstream>
 #include <iomanip>
 #include <random>
+#include <set>
+
+#include "runner/exploring.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -41,9 +44,28 @@ Toolchain toolchain_of(const Target& target) {
   return {target.name, target.compiler_version, version.empty() ? target.emulator[0] : version};
 }
 
-std::string commit_of(const Tree& tree) {
-  const auto file = tree.root / "commit.txt";
-  return fs::exists(file) ? first_line(read_file(file)) : "unknown";
+std::string commit_in(const fs::path& directory) {
+  return fs::exists(directory / "commit.txt") ? first_line(read_file(directory / "commit.txt")) : "";
+}
+
+// Each build that succeeds notes its commit, since a target can be built without the others.
+std::string commit_of(const Tree& tree, const std::vector<Test>& tests) {
+  std::set<std::string> targets;
+  for (const auto& test : tests) {
+    if (!test.stands_for_target()) targets.insert(test.target);
+  }
+  std::map<std::string, std::string> target_of_commit;
+  for (const auto& target : targets) {
+    const auto commit = commit_in(tree.root / tree.target(target).directory);
+    if (commit.empty()) throw Error(concat("the last build of ", target, " did not finish: build it again"));
+    target_of_commit.emplace(commit, target);
+  }
+  if (target_of_commit.empty()) return commit_in(tree.root);
+  const auto& first = *target_of_commit.begin();
+  const auto& last = *target_of_commit.rbegin();
+  if (first == last) return first.first;
+  throw Error(concat(first.second, " was built from commit ", first.first, ", and ", last.second, " from ", last.first,
+                     ": build both again"));
 }
 
 // Deals the tests out in turn, so that each shard gets its share of every slow target and suite.
@@ -70,10 +92,11 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
-Results plan_run(const Tree& tree, Selection& selection, Shard shard, const std::string& command) {
+Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation) {
   const auto is_emulated = [&](const Test& test) { return !tree.target(test.target).emulator.empty(); };
   std::ranges::sort(selection.tests, {}, &Test::name);
-  std::string everything;
+  const auto& [program, command, shard, attempts, manner] = invocation;
+  auto everything = concat(manner, ", ", attempts, " times\n");
   for (const auto& test : selection.tests) everything += test.name + (is_emulated(test) ? " emulated\n" : "\n");
   keep_shard(selection.tests, shard);
 
@@ -87,8 +110,18 @@ Results plan_run(const Tree& tree, Selection& selection, Shard shard, const std:
   run.machine = this_machine();
   for (const auto& target : selection.targets) run.toolchains.push_back(toolchain_of(tree.target(target)));
 
-  Results results{commit_of(tree), selection.targets, selection.modes, selection.suites, selection.left_out, {run}, {}};
-  for (const auto& test : selection.tests) results.tests.push_back({test, {}, 0, is_emulated(test)});
+  Results results{commit_of(tree, selection.tests),
+                  selection.targets,
+                  selection.modes,
+                  selection.suites,
+                  selection.left_out,
+                  {run},
+                  {}};
+  results.unchecked = selection.unchecked;
+  for (const auto& test : selection.tests) {
+    results.tests.push_back({test, {}, 0, is_emulated(test)});
+    results.tests.back().explore = explore_command(program, test, tree);
+  }
   return results;
 }
 

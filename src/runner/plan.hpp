@@ -8,11 +8,19 @@
 
 namespace fastlock::runner {
 
+struct Invocation {
+  std::string program = "fastlock";  // How the user calls it.
+  std::string command{};             // As the user typed it.
+  Shard shard{};
+  std::uint64_t attempts = 1;
+  std::string manner{};  // All else in which the shards of one run must agree.
+};
+
 // Reads "I/N". Throws Error for anything else.
 Shard parse_shard(const std::string& text);
 
 // Cuts the selection down to the shard, and returns results with one unfinished test for each that remains.
-Results plan_run(const Tree& tree, Selection& selection, Shard shard, const std::string& command);
+Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation);
 
 std::string digest(std::string_view text);
 int usable_cores();

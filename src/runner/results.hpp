@@ -14,8 +14,14 @@
 namespace fastlock::runner {
 
 // Only `passed` is a pass. A test is `unfinished` until it has ended, and stays so if the run is stopped.
-enum class Verdict { unfinished, passed, failed, hung, not_run, inconclusive };
-constexpr std::array verdict_names{"unfinished", "passed", "failed", "hung", "not run", "inconclusive"};
+enum class Verdict { unfinished, passed, failed, hung, not_run, inconclusive, not_applicable };
+constexpr std::array verdict_names{"unfinished", "passed",       "failed",        "hung",
+                                   "not run",    "inconclusive", "not applicable"};
+
+// A test that is not applicable needs what its lock does not support. That is neither a pass nor a failure.
+constexpr bool is_bad(Verdict verdict) {
+  return verdict != Verdict::passed && verdict != Verdict::unfinished && verdict != Verdict::not_applicable;
+}
 
 inline std::string name_of(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
 
@@ -33,12 +39,13 @@ struct TestResult : TestId, Attempt {
   bool emulated = false;
   std::uint64_t attempts = 0;
   std::uint64_t failures = 0;
-  std::string repeat{};  // The command that runs this test alone.
-  Strings evidence{};    // Files, relative to the directory of the results.
+  std::string repeat{};   // The command that runs this test alone.
+  std::string explore{};  // For a stress test, the command that searches its scenario in the explorer.
+  Strings evidence{};     // Files, relative to the directory of the results.
   std::optional<Histogram> histogram{};
 
   void add(Attempt attempt, std::uint64_t planned_attempts);
-  bool is_failure() const { return verdict != Verdict::passed && verdict != Verdict::unfinished; }
+  bool is_failure() const { return is_bad(verdict); }
 };
 
 struct Machine {
@@ -81,6 +88,7 @@ struct Results {
   Strings left_out;  // Default targets that the build lacks, and tests that a bundle cannot carry.
   std::vector<Run> runs;
   std::vector<TestResult> tests;
+  Strings unchecked{};  // The rows, as "target.mode", that the explorer does not run.
 };
 
 struct Tally {
@@ -88,6 +96,8 @@ struct Tally {
   int failed = 0;
   int inconclusive = 0;  // These are among the failed.
   int unfinished = 0;
+  int not_applicable = 0;           // These are not in the total.
+  bool barriers_unchecked = false;  // For the explorer's cell in a row that it does not run.
 
   void add(const TestResult& test);
   int total() const { return passed + failed + unfinished; }

@@ -104,6 +104,7 @@ void to_json(json& to, const TestResult& test) {
   to["attempts"] = test.attempts;
   to["failures"] = test.failures;
   to["repeat"] = test.repeat;
+  to["explore"] = test.explore;
   to["evidence"] = test.evidence;
   to["histogram"] = or_null(test.histogram);
 }
@@ -122,6 +123,7 @@ void from_json(const json& from, TestResult& test) {
   from.at("attempts").get_to(test.attempts);
   from.at("failures").get_to(test.failures);
   from.at("repeat").get_to(test.repeat);
+  test.explore = from.value("explore", "");
   from.at("evidence").get_to(test.evidence);
   read_nullable(from.at("histogram"), test.histogram);
 }
@@ -131,6 +133,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, commit, targets, modes, suites, left
 
 std::string results_json(const Results& results) {
   json document = results;
+  document["unchecked"] = results.unchecked;
   document["version"] = format_version;
   return document.dump(1, ' ', false, json::error_handler_t::replace) + "\n";
 }
@@ -143,6 +146,7 @@ Results read_results_file(const fs::path& file) {
       throw Error(concat("it has version ", version, ", and this fastlock reads version ", format_version));
     }
     auto results = document.get<Results>();
+    results.unchecked = document.value("unchecked", Strings{});
     check(results);
     return results;
   } catch (const json::exception& error) {

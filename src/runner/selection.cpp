@@ -2,6 +2,7 @@
 #include "runner/selection.hpp"
 
 #include "runner/error.hpp"
+#include "runner/exploring.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -32,6 +33,7 @@ Strings choose_targets(const Tree& tree, const Strings& wanted) {
 
 void require_tests_in_row(const Selection& selection, const std::string& target, const std::string& mode) {
   auto empty = selection.suites;
+  if (contains(selection.unchecked, row_name(target, mode))) std::erase(empty, explore_suite);
   for (const auto& test : selection.tests) {
     if (test.target == target) std::erase_if(empty, [&](const auto& suite) { return test.is_in(mode, suite); });
   }
@@ -79,7 +81,17 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
     return selection;
   }
   for (const auto& target : selection.targets) {
-    for (const auto& mode : selection.modes) require_tests_in_row(selection, target, mode);
+    for (const auto& mode : selection.modes) {
+      if (!contains(tree.target(target).modes, mode)) continue;
+      if (contains(selection.suites, explore_suite) && !tree.target(target).explores(mode))
+        selection.unchecked.push_back(row_name(target, mode));
+      require_tests_in_row(selection, target, mode);
+    }
+  }
+  if (selection.tests.empty()) {
+    throw Error(selection.unchecked.empty()
+                    ? concat("no tests for target ", join(selection.targets), ", mode ", join(selection.modes))
+                    : "the explorer does not run " + join(selection.unchecked));
   }
   for (const auto& target : tree.targets) {
     if (filter.targets.empty() && target.is_default && !target.configured) selection.left_out.push_back(target.name);

@@ -20,7 +20,8 @@ struct Selection {
   Strings modes;
   Strings suites;
   std::vector<Test> tests;
-  Strings left_out;  // Default targets that the filter allows and this build lacks.
+  Strings left_out;   // Default targets that the filter allows and this build lacks.
+  Strings unchecked;  // The rows whose cell for the explorer is selected, but which it does not run.
 };
 
 // Throws Error for an unknown name, a target that is not configured, and a selected cell with no tests.

@@ -11,6 +11,7 @@ std::string failure_text(const TestResult& test, const fs::path& out) {
   std::string text = headline(test) + "\n";
   for (const auto& line : split_lines(test.output)) text += "  | " + line + "\n";
   for (const auto& file : test.evidence) text += "saved: " + (out / file).string() + "\n";
+  if (!test.explore.empty()) text += "explore: " + test.explore + "\n";
   return text + "repeat: " + test.repeat + "\n\n";
 }
 
@@ -59,13 +60,20 @@ std::string cell_text(const Tally& cell) {
   if (cell.failed > 0)
     return concat(cell.failed, of_total, cell.failed > cell.inconclusive ? " FAILED" : " INCONCLUSIVE");
   if (cell.unfinished > 0) return std::to_string(cell.passed) + of_total + " ran";
-  return cell.passed > 0 ? std::to_string(cell.passed) + " ok" : "-";
+  if (cell.not_applicable > 0)
+    return concat(cell.passed > 0 ? concat(cell.passed, " ok, ") : "", cell.not_applicable, " n/a");
+  if (cell.passed > 0) return std::to_string(cell.passed) + " ok";
+  return cell.barriers_unchecked ? "barriers unchecked" : "-";
 }
 
 Strings remarks(const Results& results) {
   Strings lines;
   if (!results.left_out.empty())
     lines.push_back("Left out of the build or bundle, so not tested: " + join(results.left_out));
+  Strings unseen = results.unchecked;
+  for (const auto& row : matrix_rows(results)) std::erase(unseen, row_name(row.target, row.mode));
+  if (!unseen.empty())
+    lines.push_back("The explorer does not run these, so they have barriers unchecked: " + join(unseen));
   if (const auto shard = results.runs.at(0).shard; results.runs.size() < shard.count) {
     lines.push_back(concat("This is shard ", shard.index, " of ", shard.count, ". fastlock report merges them."));
   }
@@ -83,7 +91,12 @@ Strings remarks(const Results& results) {
   return lines;
 }
 
-std::string closing_line(const Tally& all) { return concat(all.passed, " passed, ", all.failed, " failed"); }
+std::string closing_line(const Tally& all) {
+  auto line = concat(all.passed, " passed, ", all.failed, " failed");
+  if (all.not_applicable > 0) line += concat(", ", all.not_applicable, " not applicable");
+  if (all.unfinished > 0) line += concat(", ", all.unfinished, " unfinished");
+  return line;
+}
 
 std::string terminal_report(const Results& results, const fs::path& out) {
   std::string text;

@@ -16,7 +16,7 @@ std::string cell_text(const Tally& cell);
 // What the table cannot show: what was left out, repeated or never finished.
 Strings remarks(const Results& results);
 
-// "N passed, N failed".
+// "N passed, N failed", and how many were not applicable or unfinished, if any.
 std::string closing_line(const Tally& all);
 
 // `out` is the directory that holds the saved results, if any.

@@ -5,6 +5,8 @@
 
 #include <fstream>
 
+#include "runner/exploring.hpp"
+
 namespace fastlock::runner {
 
 namespace {
@@ -40,7 +42,7 @@ bool needs_dynamic_loader(const fs::path& program) {
 
 std::optional<std::size_t> program_position(const Test& test, const Tree& tree) {
   const auto& arguments = test.command.arguments;
-  for (std::size_t position = 0; position < arguments.size(); ++position) {
+  for (auto position = explored_program(test).value_or(0); position < arguments.size(); ++position) {
     if (arguments[position].starts_with(tree.root.string() + "/") && find_program(arguments[position])) return position;
   }
   return std::nullopt;
@@ -49,7 +51,8 @@ std::optional<std::size_t> program_position(const Test& test, const Tree& tree) 
 std::vector<fs::path> files_used(const Test& test, const Tree& tree) {
   const auto root = tree.root.string() + "/";
   std::vector<fs::path> files;
-  for (const auto* words : {&test.command.arguments, &test.command.environment}) {
+  const auto command = explored_program(test) ? guest_of(test) : test.command;
+  for (const auto* words : {&command.arguments, &command.environment}) {
     for (const auto& word : *words) {
       const auto start = word.find(root);  // It may follow "NAME=" or "--option=".
       if (start == std::string::npos || !fs::is_regular_file(word.substr(start))) continue;

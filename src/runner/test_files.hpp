@@ -10,7 +10,8 @@ namespace fastlock::runner {
 
 bool needs_dynamic_loader(const fs::path& program);
 
-// Where the test's own program is among its arguments, after any emulator: the first executable inside the tree.
+// Where the test's own program is among its arguments, after any emulator or the explorer: the first executable inside
+// the tree.
 std::optional<std::size_t> program_position(const Test& test, const Tree& tree);
 
 // The files that the test's arguments and environment name, and the shared libraries beside a dynamic program. They

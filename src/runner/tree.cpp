@@ -89,11 +89,14 @@ Tree read_tree(const fs::path& root) {
     if (manifest.at("version") != 1) throw Error(file.string() + " is from another version of fastlock");
     Tree tree{root, manifest.at("ctest"), manifest.at("modes"), manifest.at("suites"), {}, {}};
     if (manifest.contains("gdb_extension")) tree.gdb_extension = root / manifest["gdb_extension"].get<std::string>();
+    tree.harness = manifest.value("harness", Strings{});
     tree.installed = manifest.value("installed", false);
     for (const auto& row : manifest.at("targets")) {
       tree.targets.push_back({row.at("name"), row.at("cpu"), row.at("sanitizers"), row.at("default"),
                               row.at("configured"), row.at("compiler"), row.at("compiler_package"), row.at("emulator"),
-                              row.value("compiler_version", "")});
+                              row.value("compiler_version", ""), row.value("directory", ""), row.value("atomics", ""),
+                              row.value("modes", tree.modes), row.value("explored", Strings{}),
+                              row.value("explorable", false)});
     }
     return tree;
   } catch (const json::exception& error) {

@@ -21,6 +21,13 @@ struct Target {
   std::string compiler_package;
   Strings emulator;  // Empty if the target runs natively.
   std::string compiler_version;
+  std::string directory{};  // Of its build, under the tree.
+  std::string atomics{};
+  Strings modes{};          // Its rows in the matrix.
+  Strings explored{};       // Those that have the suite `explore`.
+  bool explorable = false;  // Whether the explorer can run its programs.
+
+  bool explores(const std::string& mode) const { return contains(explored, mode); }
 };
 
 struct Tree {
@@ -30,6 +37,7 @@ struct Tree {
   Strings suites;
   std::vector<Target> targets;
   fs::path gdb_extension;
+  Strings harness{};       // The source directories of what is in a scenario's program beside the lock.
   bool installed = false;  // An installed tree needs no compiler.
 
   // Throws Error if there is no such target.
@@ -49,6 +57,8 @@ struct TestId {
   bool stands_for_target() const { return mode.empty(); }
   std::string case_name() const { return name.substr(name.rfind('.') + 1); }
 };
+
+inline std::string row_name(const std::string& target, const std::string& mode) { return target + "." + mode; }
 
 struct Test : TestId {
   Command command;  // Without arguments if CTest cannot find the program.

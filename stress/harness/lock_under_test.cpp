@@ -1,24 +1,10 @@
-// What the harness knows about fastlock beyond its adapter, and the steps that scenarios share.
+// Sets up the lock under test, and has the steps that scenarios share.
 #include "harness/lock_under_test.hpp"
 
 #include "harness/atomics.hpp"
 #include "harness/watchdog.hpp"
-#include "spin_limits.hpp"
 
 namespace stress {
-namespace {
-
-void set_spin_limits(bool eager) {
-  using fastlock_internal::SpinLimits;
-  fastlock_internal::spin_limits = eager ? SpinLimits{1, 1, 1, 1} : SpinLimits{};
-}
-
-std::string find_idle_monitors() {
-  const std::size_t monitors = fastlock::stats().live_monitors;
-  return monitors == 0 ? "" : std::to_string(monitors) + " monitors outlived their last user";
-}
-
-}  // namespace
 
 int add_one(int& value) {
   const int seen = value;
@@ -34,21 +20,27 @@ int increment(Counter& counter) {
 void inflate(Lock& lock) { lock.wait_for(std::chrono::nanoseconds::zero()); }
 
 int count_if_free(Counter& counter) {
-  if (counter.lock.hold_count() != 0 || !counter.lock.try_lock()) return -1;
+  if (counter.lock.hold_count() != 0) return -1;
+  if (!Lock::supports(Features::try_lock)) {
+    counter.lock.lock();  // A lock that is still held shows as a hang.
+  } else if (!counter.lock.try_lock()) {
+    return -1;
+  }
   counter.lock.unlock();
   return counter.value;
 }
 
-void set_up_lock(Sampling& sampling, bool watched) {
+void set_up_lock(const Scenario& scenario, Sampling& sampling, bool watched) {
   conformance::select_atomics();
-  Lock::set_up(Lock::has_scoped_form(), dawdle, dawdle);
-  sampling.before_batch = set_spin_limits;
-  sampling.after_batch = find_idle_monitors;
+  if (!scenario.limits.first_use) Lock::set_up(Lock::has_scoped_form(), {.before = dawdle, .after = dawdle});
+  conformance::need(scenario.limits.needs);
+  sampling.before_batch = Lock::set_eager;
+  sampling.after_batch = Lock::find_leftovers;
   if (!watched) return;
-  conformance::start_watchdog();
+  conformance::start_watchdog(Lock::describe_threads);
   sampling.after_batch = [] {
     conformance::postpone_watchdog();
-    return find_idle_monitors();
+    return Lock::find_leftovers();
   };
 }
 

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "adapters/fastlock.hpp"
+#include "adapters/adapter.hpp"
 #include "harness/sampler.hpp"
 #include "harness/scenario.hpp"
 #include "harness/timing.hpp"
@@ -32,8 +32,8 @@ struct Counter {
 // For a final check: the count, or -1 if somebody still holds the lock.
 [[gnu::noinline]] int count_if_free(Counter& counter);
 
-// Once, before any scenario runs. Fills in the steps around each batch. A watched run prints the thread dump if it
+// Once, before the scenario runs. Fills in the steps around each batch. A watched run prints the thread dump if it
 // hangs.
-void set_up_lock(Sampling& sampling, bool watched);
+void set_up_lock(const Scenario& scenario, Sampling& sampling, bool watched);
 
 }  // namespace stress

@@ -1,6 +1,7 @@
 // The stress program of one target. CTest, `fastlock stress` and the explorer all run it.
 #include <charconv>
 #include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <string_view>
 
@@ -67,21 +68,30 @@ void throw_once() {
   }
 }
 
+// The words before -- are for the explorer: see toolchains/list_tests.cmake.
+void list_tests(const Scenario& scenario) {
+  const char* name = scenario.name.c_str();
+  std::printf("Stress.%s %s --seconds 0.01 --seed 1\nExplore.%s ", name, name, name);
+  if (Lock::supports(scenario.limits.needs))
+    std::printf("%s--schedules %u -- ", scenario.is_control() ? "control " : "", scenario.limits.schedules);
+  std::printf("%s --once\n", name);
+}
+
 Status run(Request request) {
   if (request.list) {
-    for (const Scenario* scenario : Scenario::all()) {
-      std::printf("Stress.%s %s --seconds 0.01 --seed 1\n", scenario->name.c_str(), scenario->name.c_str());
-    }
+    for (const Scenario* scenario : Scenario::all()) list_tests(*scenario);
     return Status::passed;
   }
   const Scenario& scenario = *request.scenario;
-  set_up_lock(request.sampling, !request.once);
-  if (request.once) throw_once();
+  set_up_lock(scenario, request.sampling, !request.once);
+  if (request.once && includes(scenario.limits.needs, Features::interrupt | Features::wait)) throw_once();
   const Tally tally = request.once ? run_once(scenario, request.sampling) : sample(scenario, request.sampling);
   const Verdict verdict = request.once ? judge_once(scenario, tally) : judge(scenario, tally);
   if (!request.once || verdict.status != Status::passed) {
     std::fputs(report(scenario, tally, request.sampling.seed, verdict).c_str(), stdout);
   }
+  // The explorer would run the static destructors in every schedule.
+  if (request.once && verdict.status == Status::passed) std::_Exit(0);
   return verdict.status;
 }
 

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/features.hpp"
+
 namespace stress {
 
 // What each actor returned, in order, and then what the final check returned. The rest are 0.
@@ -80,7 +82,12 @@ Actors<State> actors(int (*first)(State&), More... more) {
   return {first, more...};
 }
 
+using conformance::Features;
+
 struct Limits {
+  Features needs = Features::none;  // For a lock that lacks one of these, the scenario is not applicable.
+  unsigned schedules = 200;         // The explorer's budget in the matrix.
+  bool first_use = false;           // The actors are the first to use the lock's library: nothing has set it up.
   std::uint64_t most_samples = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t enough_overlaps = 8;  // A run goes on past its time until it has seen this many.
 };
@@ -99,6 +106,7 @@ class Scenario {
   static std::vector<const Scenario*>& all();
   // Null for an outcome that is not listed.
   const Row* find(const Outcome& outcome) const;
+  bool is_control() const;
 
   std::string name;
   std::unique_ptr<Cast> cast;

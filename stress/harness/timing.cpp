@@ -34,11 +34,13 @@ std::chrono::nanoseconds short_time() {
   return 1ns * (1 + random_below(this_pace.naps ? 80'000 : 2'000 + 4 * this_pace.most_spins));
 }
 
+void back_off(int steps) {
+  if (this_pace.naps || steps > 20'000) std::this_thread::sleep_for(10us);
+}
+
 void Cue::await() const {
   // Pairs with give(), so that the waiting actor may use what the other wrote before it.
-  for (int tries = 0; !given_.load(std::memory_order_acquire); ++tries) {
-    if (this_pace.naps || tries > 20'000) std::this_thread::sleep_for(10us);
-  }
+  for (int steps = 0; !given_.load(std::memory_order_acquire); ++steps) back_off(steps);
 }
 
 }  // namespace stress

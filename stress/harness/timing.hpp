@@ -25,6 +25,9 @@ std::uint32_t random_below(std::uint32_t bound);
 // A time-out about as long as a delay, so that it races.
 std::chrono::nanoseconds short_time();
 
+// One step of a loop that waits for another actor, after this many earlier steps.
+[[gnu::noinline]] void back_off(int steps);
+
 // Lets one actor start its step once another has reached a given point.
 class Cue {
  public:

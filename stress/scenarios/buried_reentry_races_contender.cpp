@@ -20,7 +20,8 @@ int lock_a_b_a(Counter& counter) {
 
 const Scenario scenario(actors(lock_a_b_a, increment).then(count_if_free),
                         {{{1, 2, 2}, acceptable, "the nesting actor locks first"},
-                         {{2, 1, 2}, acceptable, "the contender locks first"}});
+                         {{2, 1, 2}, acceptable, "the contender locks first"}},
+                        {.needs = Features::recursion});
 
 }  // namespace
 }  // namespace stress::buried_reentry_races_contender

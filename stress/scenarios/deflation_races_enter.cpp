@@ -12,7 +12,8 @@ int increment_inflated(Counter& counter) {
 
 const Scenario scenario(actors(increment_inflated, increment_inflated).then(count_if_free),
                         {{{1, 2, 2}, acceptable, "the first actor counts first"},
-                         {{2, 1, 2}, acceptable, "the second actor counts first"}});
+                         {{2, 1, 2}, acceptable, "the second actor counts first"}},
+                        {.needs = Features::wait});
 
 }  // namespace
 }  // namespace stress::deflation_races_enter

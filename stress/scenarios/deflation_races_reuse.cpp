@@ -22,7 +22,7 @@ int visit_both(State& state) {
 int both_counts(State& state) { return 10 * count_if_free(state.counters[0]) + count_if_free(state.counters[1]); }
 
 const Scenario scenario(actors(visit_both<0>, visit_both<1>).then(both_counts),
-                        {{{0, 0, 33}, acceptable, "each object has its three updates"}});
+                        {{{0, 0, 33}, acceptable, "each object has its three updates"}}, {.needs = Features::wait});
 
 }  // namespace
 }  // namespace stress::deflation_races_reuse

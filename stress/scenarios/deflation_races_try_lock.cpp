@@ -31,9 +31,11 @@ int try_once(State& state) {
   return ++state.value;
 }
 
-const Scenario scenario(actors(deflate, try_once), {{{0, 2}, acceptable, "the owner has left"},
-                                                    {{0, 0}, interesting, "the owner is still there"},
-                                                    {{0, -1}, forbidden, "try_lock fails on a free lock"}});
+const Scenario scenario(actors(deflate, try_once),
+                        {{{0, 2}, acceptable, "the owner has left"},
+                         {{0, 0}, interesting, "the owner is still there"},
+                         {{0, -1}, forbidden, "try_lock fails on a free lock"}},
+                        {.needs = Features::wait | Features::try_lock});
 
 }  // namespace
 }  // namespace stress::deflation_races_try_lock

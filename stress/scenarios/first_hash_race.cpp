@@ -20,7 +20,8 @@ int agree(State& state) { return state.hashes[0] == state.hashes[1] ? 1 : 0; }
 
 const Scenario scenario(actors(take_hash<0>, take_hash<1>).then(agree),
                         {{{1, 1, 1}, acceptable, "both see the same hash, and it stays"},
-                         {{1, 1, 0}, forbidden, "each thread has a hash of its own"}});
+                         {{1, 1, 0}, forbidden, "each thread has a hash of its own"}},
+                        {.needs = Features::hash});
 
 }  // namespace
 }  // namespace stress::first_hash_race

@@ -25,7 +25,8 @@ int count_if_hash_stayed(State& state) { return state.lock.identity_hash() == st
 const Scenario scenario(actors(inflate_and_deflate, take_hash).then(count_if_hash_stayed),
                         {{{1, 1, 1}, acceptable, "the lock and the hash both survive"},
                          {{1, 1, 0}, forbidden, "inflation or deflation erases the hash"},
-                         {{1, 1, -1}, forbidden, "hashing undoes the deflation"}});
+                         {{1, 1, -1}, forbidden, "hashing undoes the deflation"}},
+                        {.needs = Features::hash | Features::wait});
 
 }  // namespace
 }  // namespace stress::hash_races_deflation

@@ -25,7 +25,8 @@ const Scenario scenario(actors(try_then_increment, take_hash).then(count_if_hash
                         {{{1, 1, 1}, acceptable, "the lock and the hash both survive"},
                          {{-1, 1, 0}, forbidden, "hashing makes try_lock fail on a free lock"},
                          {{1, 1, 0}, forbidden, "locking erases the hash"},
-                         {{1, 1, -1}, forbidden, "hashing undoes the unlock"}});
+                         {{1, 1, -1}, forbidden, "hashing undoes the unlock"}},
+                        {.needs = Features::hash | Features::try_lock});
 
 }  // namespace
 }  // namespace stress::hash_races_lock

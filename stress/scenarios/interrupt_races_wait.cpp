@@ -34,7 +34,8 @@ int interrupt(State& state) {
 
 const Scenario scenario(actors(wait_for_interrupt, interrupt),
                         {{{1, 0}, acceptable, "the wait throws, with the lock held and the flag clear"},
-                         {{0, 0}, forbidden, "the waiter misses a store from before the interrupt"}});
+                         {{0, 0}, forbidden, "the waiter misses a store from before the interrupt"}},
+                        {.needs = Features::interrupt | Features::wait});
 
 }  // namespace
 }  // namespace stress::interrupt_races_wait

@@ -22,8 +22,10 @@ int open(State& state) {
   return state.value;
 }
 
-const Scenario scenario(actors(pass, pass, open), {{{1, 2, 0}, acceptable, "the first waiter passes first"},
-                                                   {{2, 1, 0}, acceptable, "the second waiter passes first"}});
+const Scenario scenario(actors(pass, pass, open),
+                        {{{1, 2, 0}, acceptable, "the first waiter passes first"},
+                         {{2, 1, 0}, acceptable, "the second waiter passes first"}},
+                        {.needs = Features::wait});
 
 }  // namespace
 }  // namespace stress::notify_all_races_waiters

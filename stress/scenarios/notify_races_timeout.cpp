@@ -35,7 +35,8 @@ int notify(State& state) {
 
 const Scenario scenario(actors(wait_briefly, wait_for_good, notify),
                         {{{0, 0, 0}, acceptable, "the brief wait times out"},
-                         {{1, 0, 0}, interesting, "the brief wait is notified"}});
+                         {{1, 0, 0}, interesting, "the brief wait is notified"}},
+                        {.needs = Features::wait});
 
 }  // namespace
 }  // namespace stress::notify_races_timeout

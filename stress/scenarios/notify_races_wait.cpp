@@ -29,7 +29,8 @@ int send(State& state) {
 const Scenario scenario(actors(receive, send),
                         {{{2, 0}, acceptable, "the message is there before the wait"},
                          {{12, 0}, interesting, "the waiter is notified"},
-                         {{11, 0}, forbidden, "the waiter runs while the notifier has the lock"}});
+                         {{11, 0}, forbidden, "the waiter runs while the notifier has the lock"}},
+                        {.needs = Features::wait});
 
 }  // namespace
 }  // namespace stress::notify_races_wait

@@ -21,7 +21,8 @@ int nest(Counter& counter) {
 
 const Scenario scenario(actors(nest, nest).then(count_if_free),
                         {{{1, 2, 2}, acceptable, "the first actor locks first"},
-                         {{2, 1, 2}, acceptable, "the second actor locks first"}});
+                         {{2, 1, 2}, acceptable, "the second actor locks first"}},
+                        {.needs = Features::recursion});
 
 }  // namespace
 }  // namespace stress::reentry_races_inflation

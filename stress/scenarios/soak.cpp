@@ -35,8 +35,8 @@ std::uint32_t pick_from(std::uint32_t first) {
 
 bool acquire(Lock& lock) {
   const auto way = random_below(8);
-  if (way == 0) return lock.try_lock();
-  if (way == 1) return lock.try_lock_for(short_time());
+  if (way == 0 && Lock::supports(Features::try_lock)) return lock.try_lock();
+  if (way == 1 && Lock::supports(Features::timed)) return lock.try_lock_for(short_time());
   lock.lock();
   return true;
 }
@@ -44,16 +44,18 @@ bool acquire(Lock& lock) {
 // Nested visits go to the same object or a later one, so the threads cannot deadlock. Returns its updates.
 int visit(State& state, std::uint32_t index, bool outermost) {
   Object& object = state.objects[index];
-  const std::uint32_t hash = random_below(4) == 0 ? object.lock.identity_hash() : 0;
+  const std::uint32_t hash = random_below(4) == 0 && Lock::supports(Features::hash) ? object.lock.identity_hash() : 0;
   if (!acquire(object.lock)) return 0;
   const Held held(object.lock, std::adopt_lock);
   if (object.hash == 0) object.hash = hash;
   if (hash != 0 && hash != object.hash) state.errors.fetch_add(1, std::memory_order_relaxed);
   add_one(object.value);
   const auto next = random_below(16);
-  if (next == 0 && outermost) object.lock.wait_for(short_time());
-  if (next == 1) object.lock.notify_all();
-  return next >= 10 ? 1 + visit(state, pick_from(index), false) : 1;
+  if (next == 0 && outermost && Lock::supports(Features::wait)) object.lock.wait_for(short_time());
+  if (next == 1 && Lock::supports(Features::wait)) object.lock.notify_all();
+  if (next < 10) return 1;
+  const std::uint32_t inner = pick_from(index);
+  return inner != index || Lock::supports(Features::recursion) ? 1 + visit(state, inner, false) : 1;
 }
 
 void wander(State& state, std::uint64_t seed) {
@@ -78,7 +80,7 @@ int count_faults(State& state) {
 
 const Scenario scenario(actors(crowd, crowd, crowd, crowd).then(count_faults),
                         {{{0, 0, 0, 0, 0}, acceptable, "no update is lost, no hash changes and no lock stays held"}},
-                        {.enough_overlaps = 1});
+                        {.schedules = 20, .enough_overlaps = 1});
 
 }  // namespace
 }  // namespace stress::soak

@@ -25,7 +25,8 @@ int queue_behind(Counter& counter) {
 
 const Scenario scenario(actors(hold_twice, try_briefly, queue_behind).then(count_if_free),
                         {{{0, 1, 0, 4}, acceptable, "the timed actor gets the lock"},
-                         {{0, 0, 0, 3}, interesting, "the timed actor gives up"}});
+                         {{0, 0, 0, 3}, interesting, "the timed actor gives up"}},
+                        {.needs = Features::timed});
 
 }  // namespace
 }  // namespace stress::timeout_races_succession

@@ -17,7 +17,8 @@ int try_briefly(Counter& counter) {
 const Scenario scenario(actors(increment, try_briefly).then(count_if_free),
                         {{{1, 2, 2}, acceptable, "the owner leaves in time"},
                          {{2, 1, 2}, acceptable, "the timed actor locks first"},
-                         {{1, 0, 1}, interesting, "the timed actor gives up"}});
+                         {{1, 0, 1}, interesting, "the timed actor gives up"}},
+                        {.needs = Features::timed});
 
 }  // namespace
 }  // namespace stress::timeout_races_unlock

@@ -15,7 +15,8 @@ const Scenario scenario(actors(try_increment, try_increment),
                          {{2, 1}, acceptable, "the second actor is done before the first tries"},
                          {{1, 0}, interesting, "the second actor finds the lock held"},
                          {{0, 1}, interesting, "the first actor finds the lock held"},
-                         {{0, 0}, forbidden, "both fail on a free lock"}});
+                         {{0, 0}, forbidden, "both fail on a free lock"}},
+                        {.needs = Features::try_lock});
 
 }  // namespace
 }  // namespace stress::try_lock_race

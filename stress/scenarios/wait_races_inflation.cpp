@@ -28,7 +28,8 @@ int contend_and_notify(State& state) {
 }
 
 const Scenario scenario(actors(wait_with_two_holds, contend_and_notify),
-                        {{{2, 1}, acceptable, "each actor has its own holds"}});
+                        {{{2, 1}, acceptable, "each actor has its own holds"}},
+                        {.needs = Features::recursion | Features::wait});
 
 }  // namespace
 }  // namespace stress::wait_races_inflation

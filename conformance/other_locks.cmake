@@ -1,0 +1,40 @@
+# Builds the behavioural suites for each lock that a project has given to fastlock_test_lock().
+target_sources(conformance_common PRIVATE adapters/thread_watch.cpp)
+file(GLOB cases CONFIGURE_DEPENDS behaviour/*.cpp)
+
+foreach(lock IN LISTS fastlock_locks_here)
+  # The scenarios' program links it too.
+  add_library(adapter-${lock} INTERFACE)
+  list(TRANSFORM lock_${lock}_SUPPORTS PREPEND "|Features::" OUTPUT_VARIABLE features)
+  string(JOIN "" features ${features})
+  target_compile_definitions(adapter-${lock} INTERFACE
+    FASTLOCK_ADAPTER_HEADER="${lock_${lock}_ADAPTER}" "FASTLOCK_ADAPTER_FEATURES=Features::none${features}")
+  target_link_libraries(adapter-${lock} INTERFACE conformance_common)
+
+  add_library(settings-${lock} INTERFACE)
+  target_include_directories(settings-${lock} INTERFACE adapters/include ${lock_${lock}_INCLUDE_DIRECTORIES})
+  target_compile_options(settings-${lock} INTERFACE ${lock_${lock}_COMPILE_OPTIONS})
+  if(lock_${lock}_SOURCES)
+    add_library(sources-${lock} STATIC ${lock_${lock}_SOURCES})
+    set_target_properties(sources-${lock} PROPERTIES UNITY_BUILD OFF C_EXTENSIONS ON CXX_EXTENSIONS ON)
+    target_compile_options(sources-${lock} PRIVATE -g -w)  # `fastlock audit` needs source lines.
+    target_link_libraries(sources-${lock} PRIVATE settings-${lock})
+    target_link_libraries(adapter-${lock} INTERFACE sources-${lock})
+  endif()
+
+  string(REPLACE "<cpu>" ${CMAKE_SYSTEM_PROCESSOR} libraries "${lock_${lock}_LIBRARIES}")
+  foreach(library IN LISTS libraries)
+    if(IS_ABSOLUTE ${library} AND NOT EXISTS ${library})
+      message(FATAL_ERROR "Lock ${lock} needs ${library} for target ${FASTLOCK_SUB_BUILD}. "
+                          "Build it, or leave the target out of TARGETS.")
+    endif()
+  endforeach()
+  target_link_libraries(adapter-${lock} INTERFACE settings-${lock} ${libraries})
+  if(NOT lock_${lock}_NATIVE_ONLY)
+    target_link_libraries(adapter-${lock} INTERFACE fastlock_static_link)
+  endif()
+
+  add_executable(behaviour-${lock} ${cases} harness/main.cpp)
+  target_link_libraries(behaviour-${lock} PRIVATE adapter-${lock} conformance_harness)
+  fastlock_add_matrix_tests(behaviour-${lock} MODES ${lock})
+endforeach()
