@@ -6,6 +6,11 @@ endfunction()
 
 fastlock_add_script_test(Install.ChoosesPackagesForTheMachine ci/install_test.sh)
 
+set(protocol src/fastlock/protocol_test.sh)
+fastlock_add_script_test(Protocol.HoldsInLightweightMode ${protocol} holds)
+fastlock_add_script_test(Protocol.HoldsInHeavyMode ${protocol} holds -DHEAVY=1)
+fastlock_add_script_test(Protocol.FailsWithoutAnyOfItsRules ${protocol} traps)
+
 if(riscv64 IN_LIST FASTLOCK_TARGETS)
   fastlock_add_script_test(Atomics.KeepTheirOrderOnRiscv src/fastlock/atomics_test.sh ${riscv64_compiler})
 endif()
