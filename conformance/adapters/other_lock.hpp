@@ -43,7 +43,13 @@ class OtherLock {
 
   using NotOwner = typename TypesOf<Features::misuse>::NotOwner;
   using Interrupted = typename TypesOf<Features::interrupt>::Interrupted;
-  using Thread = typename TypesOf<Features::interrupt>::Thread;
+  struct Thread {
+    void interrupt() const {
+      attach();
+      inner.interrupt();
+    }
+    typename TypesOf<Features::interrupt>::Thread inner;
+  };
 
   OtherLock() = default;
   OtherLock(const OtherLock&) = delete;
@@ -120,7 +126,7 @@ class OtherLock {
 
   static Thread current_thread() {
     attach();
-    if constexpr (supports(Features::interrupt)) return Inner::current_thread();
+    if constexpr (supports(Features::interrupt)) return {Inner::current_thread()};
     end_for_lack_of(Features::interrupt);
   }
 

@@ -3,12 +3,11 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <array>
 #include <chrono>
 #include <ctime>
 #include <fstream>
 #include <string>
-#include <vector>
 
 namespace conformance {
 namespace {
@@ -33,12 +32,16 @@ bool is_asleep(pid_t thread) {
 }  // namespace
 
 std::size_t add_holds(const void* lock, int change) {
-  thread_local std::vector<Holds> held;
-  auto entry = std::ranges::find(held, lock, &Holds::lock);
-  if (change == 0) return entry == held.end() ? 0 : entry->count;
-  if (entry == held.end()) entry = held.insert(held.end(), {lock, 0});
-  const std::size_t count = entry->count += static_cast<std::size_t>(change);
-  if (count == 0) held.erase(entry);
+  // Not a vector: the C library takes locks for its memory and its destructor, and those would order the test's
+  // accesses.
+  static constinit thread_local std::array<Holds, 64> held{};
+  static constinit thread_local std::size_t used = 0;
+  std::size_t index = 0;
+  while (index < used && held[index].lock != lock) ++index;
+  if (change == 0) return index == used ? 0 : held[index].count;
+  if (index == used) held.at(used++) = {lock, 0};
+  const std::size_t count = held[index].count += static_cast<std::size_t>(change);
+  if (count == 0) held[index] = held[--used];
   return count;
 }
 

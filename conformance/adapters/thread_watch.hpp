@@ -6,7 +6,7 @@
 
 namespace conformance {
 
-// Changes the count of the calling thread's holds on a lock, and returns it.
+// Changes the count of the calling thread's holds on a lock, and returns it. A thread may hold 64 locks.
 std::size_t add_holds(const void* lock, int change);
 
 // Returns a check, for any thread to call, that the calling thread is asleep or has since spun for a while. A test is

@@ -92,6 +92,7 @@ Status run(Request request) {
   }
   // The explorer would run the static destructors in every schedule.
   if (request.once && verdict.status == Status::passed) std::_Exit(0);
+  scenario.cast->renew(0);  // A static destructor would come after this thread has left the lock's runtime.
   return verdict.status;
 }
 
