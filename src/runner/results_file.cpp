@@ -104,7 +104,7 @@ void to_json(json& to, const TestResult& test) {
   to["attempts"] = test.attempts;
   to["failures"] = test.failures;
   to["repeat"] = test.repeat;
-  to["explore"] = test.explore;
+  if (!test.explore.empty()) to["explore"] = test.explore;
   to["evidence"] = test.evidence;
   to["histogram"] = or_null(test.histogram);
 }
@@ -133,7 +133,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, commit, targets, modes, suites, left
 
 std::string results_json(const Results& results) {
   json document = results;
-  document["unchecked"] = results.unchecked;
+  if (!results.unchecked.empty()) document["unchecked"] = results.unchecked;
   document["version"] = format_version;
   return document.dump(1, ' ', false, json::error_handler_t::replace) + "\n";
 }
