@@ -2,6 +2,7 @@
 #include "runner/doctor.hpp"
 
 #include "runner/error.hpp"
+#include "runner/launcher.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -43,10 +44,8 @@ Diagnosis compile_and_run(const Target& target) {
                    target.compiler_package, " and what it depends on):\n", build.output),
             {target.compiler_package}};
   }
-  auto command = target.emulator;
-  // As in toolchains/sub_build.cmake.
-  if (!target.sanitizers.empty() && capture({{"sh", "-c", "setarch -R true"}}).exit.succeeded())
-    command = {"setarch", "-R"};
+  auto command = launcher_for(target);
+  command.insert(command.end(), target.emulator.begin(), target.emulator.end());
   command.push_back(program);
   const auto run = capture({command});
   if (!run.exit.succeeded() || !contains(run.output, "sum 42\n")) {

@@ -37,7 +37,9 @@ HangRequest EvidenceStore::request_for(const Test& test, const Tree& tree) const
 void EvidenceStore::ask_for_replay(Test& test) const {
   const auto program = explored_program(test);
   if (!program) return;
-  fs::create_directories(directory_of(test));
+  std::error_code unusable;
+  fs::create_directories(directory_of(test), unusable);
+  if (unusable) return;  // The explorer would refuse to search, and its trace alone is worth having.
   auto& words = test.command.arguments;
   words.insert(words.begin() + static_cast<std::ptrdiff_t>(*program) - 1,
                {"--save", directory_of(test) / "replay.json"});
@@ -51,14 +53,19 @@ void EvidenceStore::discard(const Test& test) const {
   if (fs::remove(root_, not_empty)) fs::remove(root_.parent_path(), not_empty);
 }
 
-Strings EvidenceStore::complete(const Test& test, const Tree& tree) const {
+Strings EvidenceStore::files_of(const Test& test) const {
   Strings files;
   std::error_code no_hang;
   for (const auto& entry : fs::directory_iterator(directory_of(test), no_hang)) {
     files.push_back(entry.path().lexically_relative(out_));
   }
   std::ranges::sort(files);
+  return files;
+}
+
+Strings EvidenceStore::save_programs(const Test& test, const Tree& tree) const {
   copy_files_used(test, tree, root_ / "programs");
+  Strings files;
   for (const auto& file : files_used(test, tree)) files.push_back((root_ / "programs" / file).lexically_relative(out_));
   return files;
 }

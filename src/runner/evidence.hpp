@@ -20,8 +20,9 @@ class EvidenceStore {
   // After a test's last attempt, if none has failed.
   void discard(const Test& test) const;
 
-  // After a failure: adds the test's program, and lists the test's files relative to --out.
-  Strings complete(const Test& test, const Tree& tree) const;
+  // After a failure. Each lists files relative to --out: what the test left, and the copies of what it ran.
+  Strings files_of(const Test& test) const;
+  Strings save_programs(const Test& test, const Tree& tree) const;
 
  private:
   fs::path directory_of(const Test& test) const;

@@ -4,12 +4,14 @@
 #include "runner/ctest_file.hpp"
 #include "runner/error.hpp"
 #include "runner/exploring.hpp"
+#include "runner/launcher.hpp"
 #include "runner/test_files.hpp"
 
 namespace fastlock::runner {
 namespace {
 
 std::string movable_entry(Test test, const Tree& tree) {
+  remove_launcher(test);
   const auto program = program_position(test, tree);
   if (!program) throw Error(concat("the program of ", test.name, " is missing: build everything before installing"));
   auto& launcher = test.command.arguments[0];

@@ -5,6 +5,7 @@
 
 #include "runner/ctest_driver.hpp"
 #include "runner/evidence.hpp"
+#include "runner/launcher.hpp"
 #include "runner/plan.hpp"
 #include "runner/progress.hpp"
 #include "runner/reaper.hpp"
@@ -64,6 +65,7 @@ class MatrixRun {
     Job job{tests_[index], {}};
     options_.prepare(job.test, remaining);
     note_repeat_command(index, job.test);
+    fit_launcher(job.test, tree_);
     if (evidence_) {
       job.evidence = evidence_->request_for(job.test, tree_);
       evidence_->ask_for_replay(job.test);
@@ -93,16 +95,25 @@ class MatrixRun {
   // A full disk must not cost the failure itself.
   void keep_evidence(const Test& test, TestResult& result, bool failed) const {
     try {
-      if (failed) result.evidence = evidence_->complete(test, tree_);
+      if (failed) {
+        result.evidence = evidence_->files_of(test);
+        std::ranges::move(evidence_->save_programs(test, tree_), std::back_inserter(result.evidence));
+      }
       if (result.failures == 0 && result.attempts == options_.attempts) evidence_->discard(test);
     } catch (const std::exception& error) {
-      if (failed) result.output += concat("\nfastlock could not save the evidence: ", error.what(), '\n');
+      const auto remark = concat("\nfastlock could not save the evidence: ", error.what(), '\n');
+      if (failed && !contains(result.output, remark)) result.output += remark;
     }
   }
 
   // Saving takes a small share of the run's time, and a larger one while there is a new failure to keep.
   void save_if_due() {
-    if (unsaved_ && Clock::now() - last_save_ > time_to_save_ * (unsaved_failure_ ? 4 : 30)) save();
+    if (!unsaved_ || Clock::now() - last_save_ <= time_to_save_ * (unsaved_failure_ ? 4 : 30)) return;
+    try {
+      save();
+    } catch (const std::exception&) {
+      last_save_ = Clock::now();  // The run goes on. If the last save fails too, finish() says so, after the table.
+    }
   }
 
   void save() {

@@ -60,7 +60,7 @@ std::string commit_of(const Tree& tree, const std::vector<Test>& tests) {
     if (commit.empty()) throw Error(concat("the last build of ", target, " did not finish: build it again"));
     target_of_commit.emplace(commit, target);
   }
-  if (target_of_commit.empty()) return commit_in(tree.root);
+  if (target_of_commit.empty()) return fs::exists(tree.root / "commit.txt") ? commit_in(tree.root) : "unknown";
   const auto& first = *target_of_commit.begin();
   const auto& last = *target_of_commit.rbegin();
   if (first == last) return first.first;

@@ -68,8 +68,12 @@ std::vector<fs::path> files_used(const Test& test, const Tree& tree) {
 
 void copy_files_used(const Test& test, const Tree& tree, const fs::path& directory) {
   for (const auto& file : files_used(test, tree)) {
-    fs::create_directories((directory / file).parent_path());
-    fs::copy_file(tree.root / file, directory / file, fs::copy_options::skip_existing);
+    const auto copy = directory / file;
+    if (fs::exists(copy)) continue;
+    fs::create_directories(copy.parent_path());
+    const fs::path part = copy.string() + ".part";  // A copy that was cut off must not pass for the program.
+    fs::copy_file(tree.root / file, part, fs::copy_options::overwrite_existing);
+    fs::rename(part, copy);
   }
 }
 
