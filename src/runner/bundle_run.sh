@@ -91,6 +91,8 @@ run_test() {
 
 each_test run_test
 echo "The results are in $out"
-[ "$not_applicable" -eq 0 ] || echo "$not_applicable not applicable"
-echo "$passed passed, $failed failed"
-[ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]
+closing_line="$passed passed, $failed failed"
+[ "$not_applicable" -eq 0 ] || closing_line="$closing_line, $not_applicable not applicable"
+echo "$closing_line"
+[ "$failed" -eq 0 ] || exit 1
+[ "$passed" -gt 0 ] || exit 3  # Nothing applied, so nothing was shown.
