@@ -27,7 +27,7 @@ std::string row_heading(const std::string& target, const std::string& mode, bool
 
 std::string colour_of(const Tally& tally) {
   if (tally.failed > tally.inconclusive) return "bad";
-  if (tally.passed < tally.total()) return "open";
+  if (tally.passed < tally.total() || tally.barriers_unchecked) return "open";
   return tally.passed > 0 ? "good" : "";
 }
 
@@ -72,10 +72,11 @@ std::string relative_url(const std::string& file) {
 }
 
 std::string failure(const Results& results, const TestResult& test) {
+  const bool explored = test.suite == explore_suite;
   auto content = text_element("summary", headline(test));
-  content += note(concat(test.suite == explore_suite ? "in the explorer" : way_of_running(test.emulated), " on ",
+  content += note(concat(explored ? "in the explorer" : way_of_running(test.emulated), " on ",
                          results.runs[test.run].machine.model));
-  if (!test.output.empty()) content += text_element("pre", test.output);
+  if (!test.output.empty()) content += element("pre", {{"class", explored ? "trace" : "output"}}, escaped(test.output));
   Strings links;
   for (const auto& file : test.evidence) {
     links.push_back(element("a", {{"href", relative_url(file)}}, escaped(fs::path(file).filename())));
@@ -136,14 +137,14 @@ std::string scenario_histograms(const std::string& scenario, const Sampled& samp
 }
 
 std::string not_applicable_section(const Results& results) {
-  std::string terms;
+  std::string items;
   for (const auto& test : results.tests) {
-    if (test.verdict == Verdict::not_applicable) terms += term(test.name, test.reason);
+    if (test.verdict == Verdict::not_applicable) items += text_element("li", test.name + ": " + test.reason);
   }
-  if (terms.empty()) return "";
+  if (items.empty()) return "";
   return text_element("h2", "Not applicable") +
          element("details", {},
-                 text_element("summary", "Tests that need what their lock lacks") + element("dl", {}, terms));
+                 text_element("summary", "Tests that need what their lock lacks") + element("ul", {}, items));
 }
 
 std::string histograms_section(const Results& results) {
