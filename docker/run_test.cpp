@@ -42,6 +42,30 @@ TEST_F(DockerRun, MountsPathsOutsideTheCheckout) {
   EXPECT_TRUE(ended(run_with("Docker", "report /usr"), 2, {"cannot mount /usr"}));
 }
 
+TEST_F(DockerRun, FollowsALinkOutOfTheCheckout) {
+  ASSERT_TRUE(
+      ended(shell("mkdir disk && ln -s disk hop && ln -s ../hop checkout/link && ln -s link checkout/hash"), 0));
+  const auto disk = (checkout.parent_path() / "disk").string();
+  EXPECT_TRUE(
+      ended(run_with("Docker", "--suite hash --out link/new"), 0,
+            {concat("--volume ", disk, "/new:", disk, "/new "), concat("--suite hash --out ", disk, "/new\n")}));
+  EXPECT_TRUE(ended(run_with("Docker", "bundle --target=near --out=link/b.tar.gz"), 0,
+                    {concat("--volume ", disk, ':', disk, ' '), concat("--out=", disk, "/b.tar.gz\n")}));
+  EXPECT_TRUE(ended(run_with("Docker", "report link/new"), 0, {concat("report ", disk, "/new\n")}));
+}
+
+TEST_F(DockerRun, MovesResultsAsideOnlyIfTheyHoldAFailure) {
+  add_test("near.light.hash.Passes", "true");
+  add_test("near.light.hash.Fails", "false");
+  const auto run_after = [&](const std::string& test) {
+    fastlock({"test", test, "--out", checkout / "build-docker/results"});
+    run_with("Docker", "");
+    return shell("cat checkout/build-docker/results-*/results.json");
+  };
+  EXPECT_TRUE(ended(run_after("near.light.hash.Passes"), 1));
+  EXPECT_TRUE(ended(run_after("near.light.hash.Fails"), 0, {"near.light.hash.Fails"}));
+}
+
 TEST_F(DockerRun, SaysIfNoEngineAnswers) {
   EXPECT_TRUE(ended(shell("FASTLOCK_ENGINE=false checkout/docker/run"), 2, {"no container engine answers"}));
 }

@@ -23,7 +23,9 @@ add_executable(fastlock_cli ${sources})
 set_target_properties(fastlock_cli PROPERTIES OUTPUT_NAME fastlock RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(fastlock_cli PRIVATE fastlock_cli_frame)
 
-list(APPEND tests ${PROJECT_SOURCE_DIR}/ci/summary_test.cpp ${PROJECT_SOURCE_DIR}/docker/run_test.cpp)
+foreach(test ci/fastlock_test.cpp ci/summary_test.cpp docker/run_test.cpp src/runner/time_budget_test.cpp)
+  list(APPEND tests ${PROJECT_SOURCE_DIR}/${test})
+endforeach()
 fastlock_add_host_tests(fastlock_cli_tests SOURCES ${tests} testing/sample_tree.cpp LIBRARIES fastlock_runner)
 add_dependencies(fastlock_cli_tests fastlock_cli)
 target_compile_definitions(fastlock_cli_tests PRIVATE

@@ -43,6 +43,17 @@ TEST_F(Elsewhere, ABundleRunsAndItsResultsComeBack) {
   EXPECT_TRUE(ended(shell("'a board/fastlock-near/run.sh' Reads"), 2, {"no test named 'Reads'"}));
 }
 
+TEST_F(Elsewhere, ABundleNeverPassesWhatIsNotApplicable) {
+  write_script("targets/lacks", "echo 'NOT APPLICABLE: needs wait'; exit 77");
+  write_script("targets/fails", "exit 77");
+  add_program_test("near.light.wait.Lacks", "targets/lacks", "SKIP_RETURN_CODE 77");
+  unpack_bundle("near");
+  const std::string closing = "\n1 passed, 1 failed, 1 not applicable\n";
+  EXPECT_TRUE(ended(shell("'a board/fastlock-near/run.sh' --out back"), 1, {closing}));
+  EXPECT_TRUE(ended(fastlock({"report", "back"}), 1, {"NOT RUN near.light.wait.It's", closing}));
+  EXPECT_TRUE(ended(shell("'a board/fastlock-near/run.sh' near.light.wait.Lacks"), 3));
+}
+
 TEST_F(Elsewhere, ABoardsLogIsNeverGreenIfItIsCutOff) {
   write_script("targets/fails", "true");
   unpack_bundle("near");
@@ -79,6 +90,20 @@ TEST_F(Elsewhere, AnInstalledCommandCanBeMovedAndNeedsNoCompiler) {
   ASSERT_TRUE(ended(shell("mv bin prefix && mv prefix 'moved $prefix' && rm -r targets tools/sample-g++ *.*"), 0));
   EXPECT_TRUE(ended(shell("'moved $prefix/bin/fastlock' test --out out"), 1, {"| broken", "\n2 passed, 2 failed"}));
   EXPECT_TRUE(runner::contains(read("out/results.json"), "c0ffee"));
+}
+
+TEST_F(Elsewhere, AnInstalledSanitizerTargetUsesSetarchOnlyWhereItIsAllowed) {
+  edit("matrix.json", R"("sanitizers": "")", R"("sanitizers": "thread")");
+  write_script("targets/says", "echo \"randomisation ${RANDOMISATION-on}\"; false");
+  add_command("near.light.hash.BuiltWith", {"setarch", "-R", root() / "targets/says"});
+  add_command("near.light.hash.BuiltWithout", {root() / "targets/says"});
+  ASSERT_TRUE(ended(fastlock({"install-matrix", "prefix"}), 0));
+  ASSERT_TRUE(ended(shell("mv bin prefix"), 0));
+  const std::string test = "PATH=$PWD/tools:$PATH prefix/bin/fastlock test near.light.hash.";
+  write_script("tools/setarch", "echo Operation not permitted; exit 1");
+  EXPECT_TRUE(ended(shell(test + "BuiltWith"), 1, {"| randomisation on"}));
+  write_script("tools/setarch", "shift; RANDOMISATION=off exec \"$@\"");
+  EXPECT_TRUE(ended(shell(test + "BuiltWithout"), 1, {"| randomisation off"}));
 }
 
 }  // namespace

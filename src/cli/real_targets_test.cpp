@@ -1,6 +1,7 @@
 // The commands that need a real compiler, emulator and debugger, on each target of this build that has no sanitizer.
 #include "cli/testing/sample_tree.hpp"
 #include "runner/evidence.hpp"
+#include "runner/exploring.hpp"
 #include "runner/selection.hpp"
 
 namespace fastlock::cli {
@@ -62,6 +63,15 @@ TEST_F(RealTargets, AHangLeavesItsThreadDumpAndBacktraces) {
     EXPECT_TRUE(contains(backtraces, "stress/harness/sampler.cpp:")) << backtraces;
     EXPECT_EQ(fs::exists(request.directory / "core"), cpu != "riscv64" || target.emulator.empty()) << backtraces;
   }
+}
+
+TEST_F(RealTargets, TheExploreCommandOfAControlFindsItsRace) {
+  const auto target = std::ranges::find_if(targets, [](const auto& entry) { return entry.second.explorable; });
+  if (target == targets.end()) GTEST_SKIP() << "the explorer runs no target of this build";
+  const auto test = runner::find_test(tree, target->second.name + ".heavy.Stress.unguarded_increment");
+  const runner::ScratchDirectory here;
+  const auto command = runner::explore_command(tree.root / "bin/fastlock", test, tree);
+  EXPECT_TRUE(ended(runner::capture({{"sh", "-c", command}, {}, here.path()}), 1, {"an update is lost", "\nreplay: "}));
 }
 
 TEST_F(RealTargets, TheDoctorPassesAWorkingTarget) {

@@ -3,7 +3,6 @@
 
 #include "cli/testing/sample_tree.hpp"
 #include "runner/reaper.hpp"
-#include "runner/results_file.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -13,10 +12,6 @@ using runner::Verdict;
 
 class SavedResults : public SampleTree {
  protected:
-  runner::Results results(const fs::path& out) const {
-    return runner::read_results_file(root() / out / "results.json");
-  }
-
   Strings verdicts(const fs::path& out) const {
     Strings lines;
     for (const auto& test : results(out).tests) lines.push_back(test.name + " " + name_of(test.verdict));
@@ -91,6 +86,23 @@ TEST_F(SavedResults, DoNotMergeWithAShardMissingOrDoubled) {
   EXPECT_FALSE(fs::exists(root() / "merged"));
 }
 
+TEST_F(SavedResults, DoNotMergeShardsThatWereRepeatedDifferently) {
+  run_two_shards();
+  fastlock({"test", "--shard", "2/2", "--repeat", "2", "--out", "twice"});
+  EXPECT_TRUE(ended(fastlock({"report", "one", "twice"}), 2, {"missing shard", "in the same way"}));
+}
+
+TEST_F(SavedResults, HaveTheCommitThatTheSelectedTargetsWereBuiltFrom) {
+  fill_matrix();
+  runner::write_file(root() / "commit.txt", "newest\n");
+  edit("targets/far/commit.txt", "c0ffee", "decade");
+  EXPECT_TRUE(ended(fastlock({"test"}), 2, {"near was built from commit c0ffee, and near-far from decade"}));
+  ASSERT_TRUE(ended(fastlock({"test", "--target", "near-far", "--out", "out"}), 0));
+  EXPECT_EQ(results("out").commit, "decade");
+  fs::remove(root() / "targets/near/commit.txt");
+  EXPECT_TRUE(ended(fastlock({"test", "--target", "near"}), 2, {"the last build of near did not finish"}));
+}
+
 TEST_F(SavedResults, DoNotMergeIfDamagedOrOfAnotherCommit) {
   run_two_shards();
   const auto whole = read("two/results.json");
@@ -132,25 +144,8 @@ TEST_F(SavedResults, OfAKilledRunKeepWhatItHad) {
     while (surviving_family_members() > 0) shell("true");
   }
   edit("out/results.json", "\"failed\"", "\"passed\"");
-  EXPECT_TRUE(ended(fastlock({"report", "out"}), 1, {"1/2 ran", "Unfinished tests: 1"}));
-}
-
-TEST_F(SavedResults, HoldTheEvidenceOfAHang) {
-  write_script("targets/hangs",
-               "trap 'echo the dump; echo stack of thread 1: 0x10' QUIT; while :; do sleep 1 & wait; done");
-  add_program_test("near.light.hash.Hangs", "targets/hangs", "TIMEOUT 1");
-  ASSERT_TRUE(ended(fastlock({"test", "near.light.hash.Hangs", "--out", "out"}), 1, {"HUNG", "saved: out/evidence/"}));
-  ASSERT_TRUE(ended(fastlock({"report", "out", "--out", "merged"}), 1));
-  std::map<std::string, std::string> files;
-  const auto merged = results("merged");
-  for (const auto& file : merged.tests.at(0).evidence) {
-    files[fs::path(file).filename()] = read(fs::path("merged") / file);
-    EXPECT_TRUE(contains(read("merged/report.html"), "href=\"" + file));
-  }
-  EXPECT_EQ(files["hangs"], read("targets/hangs"));
-  EXPECT_TRUE(contains(files["thread-dump.txt"], "the dump"));
-  EXPECT_TRUE(contains(files["backtraces.txt"], "\n#0 ")) << files["backtraces.txt"];
-  EXPECT_TRUE(files["core"].starts_with("\177ELF"));
+  EXPECT_TRUE(ended(fastlock({"report", "out"}), 1,
+                    {"1/2 ran", "Unfinished tests: 1", "\n1 passed, 0 failed, 1 unfinished\n"}));
 }
 
 TEST_F(SavedResults, GiveTheRateOfARareFailure) {

@@ -1,6 +1,5 @@
 // fastlock stress, end to end, with scripts in place of the stress program.
 #include "cli/testing/sample_tree.hpp"
-#include "runner/results_file.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -28,9 +27,9 @@ TEST_F(StressCommand, PrintsAndSavesHistograms) {
     EXPECT_GT(std::stod(share), 300);
     EXPECT_LE(std::stod(share), 500);
   }
-  const auto results = runner::read_results_file(root() / "out/results.json");
-  EXPECT_EQ(results.runs.at(0).seed, 41U);
-  EXPECT_EQ(results.tests.at(1).histogram.value_or(runner::Histogram{}).overlapped, 4U);
+  const auto saved = results("out");
+  EXPECT_EQ(saved.runs.at(0).seed, 41U);
+  EXPECT_EQ(saved.tests.at(1).histogram.value_or(runner::Histogram{}).overlapped, 4U);
   EXPECT_TRUE(runner::contains(read("out/report.html"), "acceptable: a &#60;reason&#62;"));
 }
 
@@ -51,6 +50,17 @@ TEST_F(StressCommand, IsInconclusiveUnlessSomethingFailed) {
   EXPECT_TRUE(ended(fastlock({"test", "--target", "near", "--suite", "stress"}), 3));
   add_scenario("crashes", "kill -ABRT $$");
   EXPECT_TRUE(ended(fastlock({"stress", "--target", "near"}), 1, {"SIGABRT"}));
+}
+
+TEST_F(StressCommand, HasShardsThatMergeOnlyWithThoseOfTheSameLength) {
+  add_scenario("calm", "");
+  fastlock({"stress", "--target", "near", "--seconds", "5", "--shard", "1/2", "--out", "one"});
+  fastlock({"stress", "--target", "near", "--seconds", "5", "--shard", "2/2", "--out", "two"});
+  fastlock({"stress", "--target", "near", "--seconds", "6", "--shard", "2/2", "--out", "longer"});
+  fastlock({"test", "--target", "near", "--suite", "stress", "--shard", "2/2", "--out", "brief"});
+  EXPECT_TRUE(ended(fastlock({"report", "one", "two"}), 0));
+  for (const char* other : {"longer", "brief"})
+    EXPECT_TRUE(ended(fastlock({"report", "one", other}), 2, {"missing shard"}));
 }
 
 TEST_F(StressCommand, RefusesBadUsage) {

@@ -18,13 +18,13 @@ SampleTree::SampleTree() {
     "version": 1, "ctest": ")" FASTLOCK_CTEST R"(", "modes": ["light", "heavy"], "suites": ["hash", "wait"],
     "targets": [
       {"name": "near", "cpu": "here", "sanitizers": "", "default": true, "configured": true,
-       "compiler": "sh", "compiler_package": "dash", "emulator": []},
+       "compiler": "sh", "compiler_package": "dash", "emulator": [], "directory": "targets/near"},
       {"name": "near-far", "cpu": "there", "sanitizers": "", "default": true, "configured": true,
        "compiler": "tools/sample-g++", "compiler_package": "g++-sample", "compiler_version": "sample compiler 1.0",
-       "emulator": ["tools/qemu-sample"]},
+       "emulator": ["tools/qemu-sample"], "directory": "targets/far"},
       {"name": "absent", "cpu": "there", "sanitizers": "", "default": true, "configured": false,
        "compiler": "absent-g++", "compiler_package": "g++-absent", "emulator": ["qemu-absent"]}]})");
-  write_file(root_ / "commit.txt", "c0ffee\n");
+  for (const char* build : {"near", "far"}) write_file(root_ / "targets" / build / "commit.txt", "c0ffee\n");
   add_to_ctest_file("add_test(host.Own.Fails false)\nset_tests_properties(host.Own.Fails PROPERTIES LABELS host)");
 }
 
@@ -106,8 +106,12 @@ int SampleTree::surviving_family_members() const {
   }
   auto output = run.output;
   while (contains(output, "  ")) output = replace_all(output, "  ", " ");
+  return holds(output, parts);
+}
+
+::testing::AssertionResult holds(const std::string& text, const Strings& parts) {
   for (const auto& part : parts) {
-    if (!contains(output, part)) return ::testing::AssertionFailure() << "no \"" << part << "\" in:\n" << run.output;
+    if (!contains(text, part)) return ::testing::AssertionFailure() << "no \"" << part << "\" in:\n" << text;
   }
   return ::testing::AssertionSuccess();
 }

@@ -7,6 +7,7 @@
 
 #include "runner/files.hpp"
 #include "runner/process.hpp"
+#include "runner/results_file.hpp"
 
 namespace fastlock::cli {
 
@@ -23,6 +24,7 @@ class SampleTree : public ::testing::Test {
 
   // Adds <target>.<mode>.<suite>.<case>, labelled to match its name, which runs the shell script in root().
   void add_test(const std::string& name, const std::string& script, const std::string& properties = "");
+  void add_command(const std::string& name, const Strings& words, const std::string& properties = "");
   // Adds a test that passes, named Passes, to every cell.
   void fill_matrix();
   // Adds a test that runs this program of the tree, under the emulator if its target has one.
@@ -32,6 +34,7 @@ class SampleTree : public ::testing::Test {
   void edit(const fs::path& file, const std::string& from, const std::string& to) const;
 
   std::string read(const fs::path& file) const { return runner::read_file(root_ / file); }
+  runner::Results results(const fs::path& out) const { return runner::read_results_file(root_ / out / "results.json"); }
   const fs::path& root() const { return root_; }
   runner::Command command(Strings arguments) const;
   Captured fastlock(Strings arguments) const { return runner::capture(command(std::move(arguments))); }
@@ -44,8 +47,6 @@ class SampleTree : public ::testing::Test {
   int surviving_family_members() const;
 
  private:
-  void add_command(const std::string& name, const Strings& words, const std::string& properties);
-
   runner::ScratchDirectory scratch_;
   fs::path root_ = scratch_.path() / "the user's $tree";
   std::string ctest_file_;
@@ -53,6 +54,9 @@ class SampleTree : public ::testing::Test {
 
 // Whether the command exited with this status and printed each of the parts. Runs of blanks count as one.
 ::testing::AssertionResult ended(const Captured& run, int status, const Strings& parts = {});
+
+// Whether the text holds each of the parts.
+::testing::AssertionResult holds(const std::string& text, const Strings& parts);
 
 // The real build tree.
 fs::path build_directory();
