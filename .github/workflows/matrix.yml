@@ -49,7 +49,7 @@ jobs:
         if: always()
         with:
           name: ${{ matrix.target }}
-          path: results
+          path: results # With the evidence: programs, backtraces, cores and the explorer's replay files.
           overwrite: true
 
   # Real Arm hardware reorders memory, as QEMU does not. Set the repository variable FASTLOCK_NATIVE_ARM to true.
