@@ -2,8 +2,8 @@
 //
 // port_name         Its folder.
 // try_fast_lock     Adds a hold if the lock stack has room, and the object is unlocked or on top of the stack.
-// try_fast_unlock   Drops a hold if the object is on top of the stack, unless it is the last and the header is
-// inflated. spin_pause        One step of a spin loop.
+// try_fast_unlock   Drops a hold if the object is on top, unless it is the last and the header is inflated.
+// spin_pause        One step of a spin loop.
 //
 // A fast path that returns false has changed nothing. It never fails only because the hash or the payload changed.
 #pragma once

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include <atomic>
 #include <memory>
 
 #include "fatal.hpp"
@@ -46,12 +45,12 @@ void resume_in_child() {
 }  // namespace
 
 void install_fork_handlers() {
-  static constinit std::atomic<int> installed{0};
-  // audit(lock): only a constructor that starts threads before install_at_load() can race here.
-  if (installed.load(std::memory_order_relaxed) != 0 || installed.exchange(1, std::memory_order_relaxed) != 0) return;
-  if (pthread_atfork(take_internal_locks, drop_internal_locks, resume_in_child) != 0) {
-    fatal("out of memory while registering the fork handlers");
-  }
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] {
+    if (pthread_atfork(take_internal_locks, drop_internal_locks, resume_in_child) != 0) {
+      fatal("out of memory while registering the fork handlers");
+    }
+  });
 }
 
 }  // namespace fastlock_internal

@@ -22,7 +22,8 @@ class InternalLock {
 
   void unlock() {
     tsan_release(this);
-    // Pairs with both acquires below. Without it the next holder reads a stale monitor. Scenario: guarded_increment.
+    // Pairs with both acquires below. Without it the next holder reads a stale monitor.
+    // Scenario: guarded_increment, deflation_races_enter.
     if (state_.exchange(free, std::memory_order_release) == has_sleepers) futex_wake_one(state_);
   }
 

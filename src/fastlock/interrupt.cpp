@@ -10,6 +10,7 @@ namespace fastlock_internal {
 bool interrupt_pending(const ThreadState& self) {
   // Pairs with the fence in interrupt(). Without it this thread misses the flag while the interrupter sees the old
   // permit, and the waiter parks for ever. Scenario: interrupt_races_wait, interrupt_twice.
+  // audit(lock x86_64): taking the bucket lock has just been a full fence, which it is on no other CPU.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   return self.interrupt.load(std::memory_order_relaxed) == ThreadState::interrupt_word(self.id, true);
 }
@@ -33,11 +34,12 @@ void ThreadHandle::interrupt() const noexcept {
   const std::uint64_t pending = ThreadState::interrupt_word(id_, true);
   std::uint64_t seen = ThreadState::interrupt_word(id_, false);
   // This writes even a flag that is already set, so that every interrupter releases to the exchange in interrupted().
-  // Scenario: interrupt_races_poll, interrupt_twice. audit(acquire riscv64): it comes with releasing_cas.
+  // Scenario: interrupt_races_poll, interrupt_races_exit. audit(acquire riscv64): it comes with releasing_cas.
   while (!state_->interrupt.compare_exchange_weak(seen, pending, fastlock_internal::releasing_cas)) {
     if (seen != pending && seen != ThreadState::interrupt_word(id_, false)) return;  // The thread has ended.
   }
   // Pairs with the fence in interrupt_pending(). Scenario: interrupt_races_wait, interrupt_twice.
+  // audit(lock fence x86_64 riscv64): C++ needs it, but on these CPUs nothing passes the CAS above.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   state_->parker.unpark();
 }
@@ -48,7 +50,7 @@ bool interrupted() noexcept {
   const std::uint64_t clear = ThreadState::interrupt_word(self->id, false);
   if (self->interrupt.load(std::memory_order_relaxed) == clear) return false;
   // Pairs with the CAS in interrupt(). Without it this thread misses what the interrupter did first (JLS 17.4.4).
-  // Scenario: interrupt_races_poll.
+  // Scenario: interrupt_races_poll, interrupt_races_clear.
   self->interrupt.exchange(clear, std::memory_order_acquire);
   fastlock_internal::tsan_acquire(&self->interrupt);
   return true;

@@ -25,8 +25,8 @@ constinit std::atomic<const Options*> fixed_options{nullptr};
 bool try_fix(const Options& options) {
   auto copy = std::make_unique<const Options>(options);
   const Options* none = nullptr;
-  // Pairs with the load in settings(). Without it another thread reads the options before they are written.
-  // Scenario: first_use_race. audit(acquire riscv64): it comes with releasing_cas.
+  // Pairs with the load in fetch_settings(). Without it another thread reads the options before they are written.
+  // Scenario: first_use_race, configure_race. audit(acquire riscv64): it comes with releasing_cas.
   if (!fixed_options.compare_exchange_strong(none, copy.get(), releasing_cas)) return false;
   return copy.release() != nullptr;
 }
@@ -64,18 +64,20 @@ Options options_from_environment(const char* mode, const char* verify_heavy) {
   return options;
 }
 
-const Options& settings() {
+constinit thread_local const Options* own_options __attribute__((tls_model("initial-exec"))) = nullptr;
+
+const Options& fetch_settings() {
   for (;;) {
     // Pairs with the CAS in try_fix(). Scenario: first_use_race.
     // audit(acquire fence): C++ needs it, but these CPUs order a load after the one that gave its address.
-    if (const Options* options = fixed_options.load(std::memory_order_acquire)) return *options;
+    own_options = fixed_options.load(std::memory_order_acquire);
+    if (own_options != nullptr) return *own_options;
     // NOLINTNEXTLINE(concurrency-mt-unsafe): unsafe only against setenv().
     try_fix(options_from_environment(std::getenv("FASTLOCK_MODE"), std::getenv("FASTLOCK_VERIFY_HEAVY")));
   }
 }
 
-void verify_heavy(const Word& word) {
-  if (!settings().verify_heavy) return;
+void require_not_thin(const Word& word) {
   const fastlock::State state = word.load().state();
   if (state == fastlock::State::fast_locked) fatal("verify_heavy found a fast-locked header in heavy mode", &word);
   if (state == fastlock::State::stack_locked) fatal("verify_heavy found a stack-locked header in heavy mode", &word);

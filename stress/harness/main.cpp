@@ -84,7 +84,8 @@ Status run(Request request) {
   }
   const Scenario& scenario = *request.scenario;
   set_up_lock(scenario, request.sampling, !request.once);
-  if (request.once && includes(scenario.limits.needs, Features::interrupt | Features::wait)) throw_once();
+  const bool throws = scenario.limits.throws || includes(scenario.limits.needs, Features::interrupt | Features::wait);
+  if (request.once && throws) throw_once();
   const Tally tally = request.once ? run_once(scenario, request.sampling) : sample(scenario, request.sampling);
   const Verdict verdict = request.once ? judge_once(scenario, tally) : judge(scenario, tally);
   if (!request.once || verdict.status != Status::passed) {

@@ -88,6 +88,7 @@ struct Limits {
   Features needs = Features::none;  // For a lock that lacks one of these, the scenario is not applicable.
   unsigned schedules = 200;         // The explorer's budget in the matrix.
   bool first_use = false;           // The actors are the first to use the lock's library: nothing has set it up.
+  bool throws = false;              // An actor throws, other than from an interrupted wait.
   std::uint64_t most_samples = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t enough_overlaps = 8;  // A run goes on past its time until it has seen this many.
 };
