@@ -42,7 +42,6 @@ public final class MonitorBench {
 
   private static String run(String workload, double seconds, int count, int steps) throws InterruptedException {
     return switch (workload) {
-      case "calibration" -> calibration(seconds, steps);
       case "uncontended" -> timePairs(seconds, new Object());
       case "reentry" -> reentry(seconds);
       case "quiet" -> quiet(seconds);
@@ -143,13 +142,6 @@ public final class MonitorBench {
       value ^= value << 17;
     }
     return value;
-  }
-
-  private static String calibration(double seconds, int steps) throws InterruptedException {
-    long[] value = {1};
-    return time(seconds, BATCH, () -> {
-      for (int i = 0; i < BATCH; i++) value[0] = work(value[0], steps);
-    });
   }
 
   private static final class Contest {

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 from results import Counts
 from tools import ROOT, BenchError, build, run
@@ -63,10 +65,15 @@ def disassemble(cpu: str, program: str, addresses: list[int]) -> dict[int, str]:
     return {int(address, 16): " ".join(text.split()) for address, text in lines}
 
 
+@cache  # Targets may share a CPU.
+def build_probe(cpu: str) -> Path:
+    return build(f"probe-{cpu}", ["probe"], "--toolchain", str(ROOT / "toolchains" / f"{cpu}.cmake"))
+
+
 def count_target(cpu: str, qemu_cpu: str) -> dict[str, Counts]:
     if cpu not in PATTERNS:
         raise BenchError(f"stress/bench/driver/instructions.py has no patterns for {cpu}")
-    folder = build(f"probe-{cpu}", ["probe"], "--toolchain", str(ROOT / "toolchains" / f"{cpu}.cmake"))
+    folder = build_probe(cpu)
     program, log, qemu = str(folder / "probe"), folder / "trace.log", f"qemu-{cpu}"
     one_by_one = "-one-insn-per-tb" if "-one-insn-per-tb" in run(qemu, "-h") else "-singlestep"
     model = [] if qemu_cpu == "-" else ["-cpu", qemu_cpu]

@@ -60,7 +60,8 @@ class Programs:
         output = run(*command, environment={"FASTLOCK_MODE": lock if lock in MODES else SUBJECT}, timeout=timeout)
         (report,) = json.loads(output)["benchmarks"]
         counters = {key: value for key, value in report.items() if key in COUNTERS or key.startswith("turns_")}
-        return counters or {"ns": report["real_time"]}
+        # Otherwise a busy moment during calibration would shorten every critical section of the run.
+        return counters or {"ns": report["cpu_time" if program == "calibration" else "real_time"]}
 
 
 def time_workloads(plan: dict[str, list[str]], effort: Effort, jdks: dict[str, Jdk], results: Results) -> None:

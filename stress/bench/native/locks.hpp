@@ -36,13 +36,8 @@ struct Fastlock {
   fastlock::Header header;
 };
 
-// For the locks that have lock() and unlock().
-template <class Lock>
-struct Scoped {
-  using Held = std::lock_guard<Lock>;
-};
-
-struct CInterface : Scoped<CInterface> {
+struct CInterface {
+  using Held = std::lock_guard<CInterface>;
   void lock() {
     if (fastlock_lock(&header) != FASTLOCK_OK) std::abort();
   }
@@ -54,7 +49,8 @@ struct CInterface : Scoped<CInterface> {
 };
 
 // Two bare CASes: the least that a lock can cost if its unlock must notice a contender. For one thread only.
-struct Floor : Scoped<Floor> {
+struct Floor {
+  using Held = std::lock_guard<Floor>;
   void lock() { change(0, 1, std::memory_order_acquire); }
   void unlock() { change(1, 0, std::memory_order_release); }
   [[gnu::always_inline]] void change(std::uint8_t from, std::uint8_t to, std::memory_order order) {
@@ -64,17 +60,24 @@ struct Floor : Scoped<Floor> {
   std::atomic<std::uint8_t> byte{0};
 };
 
-struct Mutex : std::mutex, Scoped<Mutex> {};
-struct RecursiveMutex : std::recursive_mutex, Scoped<RecursiveMutex> {};
+struct Mutex : std::mutex {
+  using Held = std::lock_guard<Mutex>;
+};
 
-struct Nsync : Scoped<Nsync> {
+struct RecursiveMutex : std::recursive_mutex {
+  using Held = std::lock_guard<RecursiveMutex>;
+};
+
+struct Nsync {
+  using Held = std::lock_guard<Nsync>;
   void lock() { nsync::nsync_mu_lock(&mutex); }
   void unlock() { nsync::nsync_mu_unlock(&mutex); }
 
   nsync::nsync_mu mutex{};
 };
 
-struct Abseil : Scoped<Abseil> {
+struct Abseil {
+  using Held = std::lock_guard<Abseil>;
   void lock() { mutex.Lock(); }
   void unlock() { mutex.Unlock(); }
 

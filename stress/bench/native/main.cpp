@@ -80,6 +80,7 @@ Number parse(const char* name, const std::string& text) {
   return number;
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns what RegisterBenchmark() makes.
 void run(const std::vector<std::string>& arguments) {
   if (arguments.size() != 5)
     throw std::invalid_argument("usage: lock-bench WORKLOAD LOCK SECONDS COUNT STEPS [--benchmark_OPTION]...");
@@ -95,7 +96,6 @@ void run(const std::vector<std::string>& arguments) {
   std::thread([] {}).join();
 
   const std::string name = entry.workload + "/" + entry.lock;
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it.
   auto* registered = benchmark::RegisterBenchmark(name.c_str(), entry.run, parameters)->UseRealTime();
   if (entry.timing == Timing::own) {
     registered->Iterations(1);
@@ -116,3 +116,4 @@ int main(int argc, char** argv) try {
   std::fprintf(stderr, "lock-bench: %s\n", error.what());
   return 2;
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -14,6 +14,11 @@ namespace bench {
 template <class Lock>
 inline constexpr bool notifies_late = std::is_same_v<Lock, LateConditionVariable>;
 
+template <class Held, class Predicate>
+void wait_until(Held& held, Predicate ready) {
+  while (!ready()) held.wait();
+}
+
 // An iteration is a round trip: two notifications and two wake-ups.
 template <class Lock>
 void ping_pong(benchmark::State& state, const Parameters&) {
@@ -25,7 +30,7 @@ void ping_pong(benchmark::State& state, const Parameters&) {
     bool goes_on = false;
     {
       typename Lock::Held held(lock);
-      while (servers_turn != server) held.wait();
+      wait_until(held, [&] { return servers_turn == server; });
       servers_turn = !server;
       over = over || last;
       goes_on = !over;
@@ -58,7 +63,7 @@ void notify_all(benchmark::State& state, const Parameters& parameters) {
       if (over) return false;
       if (!last && waiting < parameters.count) {
         ++waiting;
-        for (const std::uint64_t mine = generation; generation == mine;) held.wait();
+        wait_until(held, [&, mine = generation] { return generation != mine; });
         return true;
       }
       over = last;
