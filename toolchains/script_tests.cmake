@@ -6,6 +6,10 @@ endfunction()
 
 fastlock_add_script_test(Install.ChoosesPackagesForTheMachine ci/install_test.sh)
 
+fastlock_add_script_test(Bench.Driver stress/bench/driver/driver_test.py)
+fastlock_add_script_test(Faults.Driver conformance/faults/driver/driver_test.py)
+fastlock_add_script_test(Faults.PatchesApply ci/faults --check)
+
 set(protocol src/fastlock/protocol_test.sh)
 fastlock_add_script_test(Protocol.HoldsInLightweightMode ${protocol} holds)
 fastlock_add_script_test(Protocol.HoldsInHeavyMode ${protocol} holds -DHEAVY=1)

@@ -1,0 +1,80 @@
+#!/usr/bin/env -S python3 -B
+"""What ci/faults counts as a catch, and how it reads and reports faults."""
+
+import tempfile
+import unittest
+from pathlib import Path
+
+import trials
+from faults import ROOT, report
+from patches import FaultError, read_faults
+from scratch import Scratch
+from trials import Verdict, run_test
+
+DIFF = "--- a/LICENSE\n+++ b/LICENSE\n@@ -1 +1 @@\n-no such line\n+another\n"
+
+
+def shell(method, script, target="x86_64"):
+    return trials.Test(target, "heavy", "Some.Case", method, ("sh", "-c", script), ("FASTLOCK_MODE=heavy",))
+
+
+def fault_from(data):
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "some.patch").write_bytes(data.encode())
+        return read_faults(Path(folder), [])[0]
+
+
+class Catches(unittest.TestCase):
+    def test_only_a_failure_is_a_catch(self):
+        for method, script, verdict in [
+            ("conformance", 'test "$FASTLOCK_MODE" = heavy', Verdict.PASSED),
+            ("conformance", "exit 1", Verdict.FAILED),
+            ("stress", "kill -KILL $$", Verdict.FAILED),
+            ("stress", "exit 3", Verdict.UNCLEAR),
+            ("explore", "exit 1", Verdict.FAILED),
+            ("explore", "exit 2", Verdict.UNCLEAR),
+            ("explore", "exit 3", Verdict.UNCLEAR),
+            ("explore", "kill -KILL $$", Verdict.UNCLEAR),
+        ]:
+            self.assertEqual(run_test(shell(method, script), 60).verdict, verdict, (method, script))
+
+    def test_a_hang_ends_with_its_children(self):
+        self.assertEqual(run_test(shell("conformance", "tail -f /dev/null & wait"), 1).verdict, Verdict.HUNG)
+
+    def test_a_slow_scenario_has_hung_only_if_its_watchdog_says_so(self):
+        self.assertEqual(trials.judge("stress", None, ""), Verdict.UNCLEAR)
+        self.assertEqual(trials.judge("stress", None, trials.WATCHDOG), Verdict.HUNG)
+        self.assertIn(trials.WATCHDOG, (ROOT / "conformance/harness/watchdog.cpp").read_text())
+
+    def test_a_survivor_fails_the_run(self):
+        nothing = {method: {} for method in trials.METHODS}
+        caught = nothing | {"explore": {"riscv64": shell("explore", "", "riscv64")}}
+        text, status = report({"one": caught, "two": nothing}, ["x86_64", "riscv64"])
+        self.assertRegex(text, r"one +\| - +\| - +\| riscv64 +\| Some.Case +\|\n\| two .* SURVIVED")
+        self.assertEqual((text.splitlines()[-1], status), ("caught 1 of 2", 1))
+        self.assertEqual(report({"one": caught}, ["riscv64"])[1], 0)
+
+
+class Patches(unittest.TestCase):
+    def test_a_file_from_another_editor_reads_the_same(self):
+        clean = fault_from("Source: a bug\nMode: heavy\n\n" + DIFF)
+        self.assertEqual(
+            fault_from(("\ufeffSOURCE : a bug\n mode:Heavy \n\n" + DIFF + "\n").replace("\n", "\r\n")), clean
+        )
+
+    def test_errors_name_their_cause(self):
+        for text, cause in [
+            ("Mode: heavy\n" + DIFF, "Source"),
+            ("Source: x\nMode: y\n" + DIFF, "Mode"),
+            ("", "no diff"),
+        ]:
+            with self.assertRaisesRegex(FaultError, cause):
+                fault_from(text)
+
+    def test_a_stale_patch_is_an_error(self):
+        with tempfile.TemporaryDirectory() as folder, self.assertRaisesRegex(FaultError, "some does not apply"):
+            Scratch(ROOT, Path(folder)).planted(fault_from("Source: x\nMode: heavy\n" + DIFF)).__enter__()
+
+
+if __name__ == "__main__":
+    unittest.main()
