@@ -1,58 +1,83 @@
 // The guest's bytes and page permissions, with a way back to a checkpoint.
 #include "explorer/memory/address_space.hpp"
 
+#include <algorithm>
+
 namespace fastlock::explorer {
-namespace {
-
-// Thread stacks and malloc's arenas span thousands of pages in every schedule, so ranges go eight pages at a time.
-constexpr std::uint64_t times_eight(std::uint8_t state) { return state * 0x0101010101010101ULL; }
-
-std::uint64_t eight_states(const std::uint8_t& first) {
-  std::uint64_t states = 0;
-  std::memcpy(&states, &first, sizeof states);
-  return states;
-}
-
-}  // namespace
 
 bool AddressSpace::admit_pages(Address address, std::uint64_t size, std::uint8_t permission) {
   if (size == 0) return true;
   if (address >= limits::address_space || size > limits::address_space - address) return false;
   for (std::size_t index = address / page::size; index <= (address + size - 1) / page::size; ++index) {
-    if ((pages_[index] & permission) != permission) return false;
+    if ((state(index * page::size) & permission) != permission) return false;
     if (pages_[index] & page::touched) continue;
+    split_group(index / group_pages);
     save_pages(index, 1);
     pages_[index] |= page::touched;
     ++touched_pages_;
+    if (has_checkpoint_) ++changed_pages_;
   }
   return true;
 }
 
 void AddressSpace::set_state(Address begin, Address end, std::uint8_t state) {
-  std::size_t index = begin / page::size;
   const std::size_t last = end / page::size;
-  save_pages(index, last - index);
-  for (; index + 8 <= last; index += 8) {
-    const std::uint64_t states = (eight_states(pages_[index]) & times_eight(page::touched)) | times_eight(state);
-    std::memcpy(&pages_[index], &states, sizeof states);
+  for (std::size_t index = begin / page::size; index < last;) {
+    const std::size_t group = index / group_pages;
+    const std::size_t count = std::min(last, (group + 1) * group_pages) - index;
+    if (count == group_pages && !groups_[group].split) {
+      set_group(group, {state, false});
+    } else {
+      split_group(group);
+      set_pages(index, count, state);
+    }
+    if (has_checkpoint_) changed_pages_ += count;
+    index += count;
   }
-  for (; index < last; ++index) pages_[index] = (pages_[index] & page::touched) | state;
+}
+
+void AddressSpace::set_group(std::size_t index, Group group) {
+  if (has_checkpoint_) saved_groups_.push_back({index, groups_[index]});
+  groups_[index] = group;
+}
+
+void AddressSpace::split_group(std::size_t index) {
+  if (groups_[index].split) return;
+  set_pages(index * group_pages, group_pages, groups_[index].state);
+  set_group(index, {0, true});
+}
+
+void AddressSpace::set_pages(std::size_t first, std::size_t count, std::uint8_t state) {
+  save_pages(first, count);
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  std::uint8_t* states = &pages_[first];
+  for (; count >= 8; count -= 8, states += 8) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, states, sizeof eight);
+    eight = (eight & (page::touched * each_byte)) | (state * each_byte);
+    std::memcpy(states, &eight, sizeof eight);
+  }
+  for (; count > 0; --count, ++states) *states = (*states & page::touched) | state;
+}
+
+// The first page of the range whose state matches, or the range's end.
+template <typename Match>
+Address AddressSpace::first_page(Address begin, Address end, Match matches) const {
+  const std::size_t last = end / page::size;
+  for (std::size_t index = begin / page::size; index < last;) {
+    const Group group = groups_[index / group_pages];
+    if (matches(group.split ? pages_[index] : group.state)) return index * page::size;
+    index += group.split ? 1 : group_pages - index % group_pages;
+  }
+  return end;
 }
 
 bool AddressSpace::all_mapped(Address begin, Address end) const {
-  std::size_t index = begin / page::size;
-  const std::size_t last = end / page::size;
-  while (index + 8 <= last && (~eight_states(pages_[index]) & times_eight(page::mapped)) == 0) index += 8;
-  while (index < last && (pages_[index] & page::mapped)) ++index;
-  return index == last;
+  return first_page(begin, end, [](std::uint8_t state) { return !(state & page::mapped); }) == end;
 }
 
 Address AddressSpace::next_touched(Address begin, Address end) const {
-  std::size_t index = begin / page::size;
-  const std::size_t last = end / page::size;
-  while (index + 8 <= last && (eight_states(pages_[index]) & times_eight(page::touched)) == 0) index += 8;
-  while (index < last && !(pages_[index] & page::touched)) ++index;
-  return index * page::size;
+  return first_page(begin, end, [](std::uint8_t state) { return (state & page::touched) != 0; });
 }
 
 void AddressSpace::save_pages(std::size_t first, std::size_t count) {
@@ -68,13 +93,17 @@ void AddressSpace::checkpoint() {
 }
 
 void AddressSpace::roll_back() {
-  for (; !saved_cells_.empty(); saved_cells_.pop_back())
-    write(saved_cells_.back().address, 8, saved_cells_.back().value);
+  for (auto cell = saved_cells_.rbegin(); cell != saved_cells_.rend(); ++cell)
+    std::memcpy(host(cell->address), &cell->value, sizeof cell->value);
+  saved_cells_.clear();
   for (; !saved_pages_.empty(); saved_pages_.pop_back()) {
     const auto [first, count] = saved_pages_.back();
     std::memcpy(&pages_[first], saved_states_.data() + saved_states_.size() - count, count);
     saved_states_.resize(saved_states_.size() - count);
   }
+  for (; !saved_groups_.empty(); saved_groups_.pop_back())
+    groups_[saved_groups_.back().index] = saved_groups_.back().group;
+  changed_pages_ = 0;
   touched_pages_ = touched_at_checkpoint_;
 }
 

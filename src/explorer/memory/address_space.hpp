@@ -62,16 +62,21 @@ class AddressSpace {
  public:
   std::uint8_t* host(Address address) const { return &bytes_[address]; }
   std::uint8_t state(Address address) const {
-    return address < limits::address_space ? pages_[address / page::size] : 0;
+    if (address >= limits::address_space) return 0;
+    const Group group = groups_[address / page::size / group_pages];
+    return group.split ? pages_[address / page::size] : group.state;
   }
 
   // Whether every page of the range has `permission`. Those pages then count as touched.
   bool admit(Address address, std::uint64_t size, std::uint8_t permission) {
-    const unsigned wanted = permission | page::touched;
-    if ((state(address) & wanted) == wanted && size <= page::size - address % page::size) return true;
+    if (is_admitted(address, permission) && size <= page::size - address % page::size) return true;
     return admit_pages(address, size, permission);
   }
-  bool over_limit() const { return touched_pages_ * page::size + saved_states_.size() > limits::touched_memory; }
+  bool is_admitted(Address address, std::uint8_t permission) const {
+    const unsigned wanted = permission | page::touched;
+    return address < limits::address_space && (pages_[address / page::size] & wanted) == wanted;
+  }
+  bool over_limit() const { return touched_pages_ * page::size + changed_pages_ > limits::touched_memory; }
 
   // Gives whole pages a new state, and leaves their contents alone.
   void set_state(Address begin, Address end, std::uint8_t state);
@@ -96,6 +101,17 @@ class AddressSpace {
   void roll_back();
 
  private:
+  // Thread stacks and malloc's arenas span thousands of pages in every schedule, so a group of untouched pages that are
+  // all alike has one state. Its entries in pages_ are zero until it is split.
+  static constexpr std::size_t group_pages = 256;
+  struct Group {
+    std::uint8_t state;
+    bool split;
+  };
+  struct SavedGroup {
+    std::size_t index;
+    Group group;
+  };
   struct SavedCell {
     Address address;
     std::uint64_t value;
@@ -111,15 +127,23 @@ class AddressSpace {
     return value;
   }
   bool admit_pages(Address address, std::uint64_t size, std::uint8_t permission);
+  template <typename Match>
+  Address first_page(Address begin, Address end, Match matches) const;
+  void set_group(std::size_t index, Group group);
+  void split_group(std::size_t index);
+  void set_pages(std::size_t first, std::size_t count, std::uint8_t state);
   void save_pages(std::size_t first, std::size_t count);
 
   SparseArray<std::uint8_t> bytes_{limits::address_space + page::size};
   SparseArray<std::uint8_t> pages_{limits::address_space / page::size};
+  SparseArray<Group> groups_{limits::address_space / page::size / group_pages};
   std::size_t touched_pages_ = 0;
+  std::size_t changed_pages_ = 0;  // Since the checkpoint. Each counts as a byte of memory.
 
   bool has_checkpoint_ = false;
   std::size_t touched_at_checkpoint_ = 0;
   std::vector<SavedCell> saved_cells_;
+  std::vector<SavedGroup> saved_groups_;
   std::vector<SavedPages> saved_pages_;
   std::vector<std::uint8_t> saved_states_;
 };
