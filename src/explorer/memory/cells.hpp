@@ -24,8 +24,9 @@ struct Cell {
   Position view = 0;           // While private: what a load by the writer depends on.
   std::uint32_t newest = 0;    // Its last store in the History, or 0 while private.
   std::uint16_t buffered = 0;  // How many stores to it wait in buffers.
+  std::uint16_t schedule = 0;  // The last that used it. In any other, only `known` counts.
   std::uint8_t old_reads = 0;
-  bool used : 1 = false;
+  bool known : 1 = false;  // It is contended from its first use.
   bool saved : 1 = false;
   bool contended : 1 = false;
   bool deferred : 1 = false;  // While private: its last store had to commit after some that were still buffered.
@@ -34,22 +35,34 @@ struct Cell {
 class Cells {
  public:
   Cell& at(Address address) {
-    if (Page* cells = table_[address / page::size].page) [[likely]] {
-      Cell& cell = (*cells)[address % page::size / 8];
-      if (cell.used) return cell;
+    Page* cells = table_[address / page::size].page;
+    if (!cells) [[unlikely]]
+      cells = add_page(address - address % page::size);
+    Cell& cell = (*cells)[address % page::size / 8];
+    if (cell.schedule != schedule_) {
+      const bool known = cell.known;
+      cell = {};
+      cell.schedule = schedule_;
+      cell.known = cell.contended = known;
     }
-    return first_use(address);
+    return cell;
   }
 
+  // Makes every cell unused.
   void reset() {
-    for (Cell* cell : used_) *cell = {};
-    used_.clear();
+    if (++schedule_ != 0) return;
+    schedule_ = 1;
+    for (Page& cells : pages_) {
+      for (Cell& cell : cells) cell.schedule = 0;
+    }
   }
 
   // The cells that count as contended from their first use.
   void set_known(std::span<const Address> addresses) {
+    for (const Address address : known_) mark(address, false);
     known_.assign(addresses.begin(), addresses.end());
     std::ranges::sort(known_);
+    for (const Address address : known_) mark(address, true);
   }
 
  private:
@@ -58,20 +71,24 @@ class Cells {
     Page* page;
   };
 
-  [[gnu::noinline]] Cell& first_use(Address address) {
-    Entry& entry = table_[address / page::size];
-    if (!entry.page) entry.page = &pages_.emplace_back();
-    Cell& cell = (*entry.page)[address % page::size / 8];
-    cell.used = true;
-    cell.contended = std::ranges::binary_search(known_, cell_of(address));
-    used_.push_back(&cell);
-    return cell;
+  // A replay file may list any number at all.
+  void mark(Address address, bool known) {
+    if (address >= limits::address_space || address != cell_of(address)) return;
+    if (Page* cells = table_[address / page::size].page) (*cells)[address % page::size / 8].known = known;
+  }
+
+  [[gnu::noinline]] Page* add_page(Address start) {
+    Page* cells = table_[start / page::size].page = &pages_.emplace_back();
+    for (auto each = std::ranges::lower_bound(known_, start); each != known_.end() && *each < start + page::size;
+         ++each)
+      mark(*each, true);
+    return cells;
   }
 
   SparseArray<Entry> table_{limits::address_space / page::size};
   std::deque<Page> pages_;
-  std::vector<Cell*> used_;
   std::vector<Address> known_;
+  std::uint16_t schedule_ = 1;
 };
 
 }  // namespace fastlock::explorer
