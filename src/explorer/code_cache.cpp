@@ -6,13 +6,22 @@
 namespace fastlock::explorer {
 
 CodeCache::CodeCache(const Program& program, const AddressSpace& space)
-    : isa_(*program.isa), space_(space), disassembler_(isa_), fixed_(program.fixed_code()), table_(fixed_.size + 1) {}
+    : isa_(*program.isa),
+      space_(space),
+      disassembler_(isa_),
+      start_(program.fixed_code().address),
+      alignment_bits_(std::countr_zero(isa_.smallest_instruction)),
+      slots_(program.fixed_code().size >> alignment_bits_),
+      table_(slots_ + 1) {}
 
 CodeCache::Fetched CodeCache::fetch(Address pc) {
   const std::span<const std::uint8_t> bytes = bytes_at(pc);
-  if (pc - fixed_.address < fixed_.size) {
-    table_[pc - fixed_.address].instruction = &decoded_.emplace_back(isa_.decode(disassembler_, bytes));
-    return {&decoded_.back(), false};
+  if (const std::size_t next = known_meanings_.size() + 1; slot_of(pc) < slots_ && next < most_meanings) {
+    const auto& [instruction, meaning] =
+        *known_meanings_.try_emplace(isa_.decode(disassembler_, bytes), static_cast<Meaning>(next)).first;
+    meanings_[meaning] = instruction;
+    table_[slot_of(pc)] = meaning;
+    return {&meanings_[meaning], false};
   }
   const auto [entry, added] = generated_.try_emplace(pc);
   Generated& known = entry->second;

@@ -46,6 +46,8 @@ struct Instruction {
   std::uint8_t cleared = no_register;    // Is set to zero by a counter read.
   std::uint8_t size = 0;
   bool is_call = false;
+
+  bool operator==(const Instruction&) const = default;
 };
 
 enum class Architecture { x86_64, aarch64, riscv64 };

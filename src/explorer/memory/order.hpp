@@ -14,6 +14,7 @@ struct Order {
   bool locked : 1 = false;     // Part of an x86 locked instruction.
   bool kernel : 1 = false;     // Made by a system call: never stale, never buffered.
 
+  bool is_ordered() const { return acquire || release || locked; }
   bool operator==(const Order&) const = default;
 };
 
@@ -48,6 +49,8 @@ constexpr RegisterSet only(unsigned slot) { return (RegisterSet{1} << slot) & al
 struct Destination {
   std::uint8_t slot = no_register;
   std::uint8_t signed_to = 0;  // The size in bytes that the sign is extended to, or 0.
+
+  bool operator==(const Destination&) const = default;
 };
 
 }  // namespace fastlock::explorer
