@@ -73,42 +73,6 @@ struct Cpu::Registers {
 };
 
 struct Cpu::Hooks {
-  template <typename Call>
-  static void guarded(void* self, Call call) {
-    Cpu& cpu = *static_cast<Cpu*>(self);
-    try {
-      call(cpu);
-    } catch (...) {
-      cpu.thrown_ = std::current_exception();
-      cpu.stop();
-    }
-  }
-
-  static void instruction(uc_engine*, std::uint64_t pc, std::uint32_t, void* self) {
-    guarded(self, [&](Cpu& cpu) { cpu.listener_.on_instruction(pc); });
-  }
-
-  static void load(uc_engine*, uc_mem_type, std::uint64_t address, int size, std::int64_t, void* self) {
-    guarded(self, [&](Cpu& cpu) {
-      // Unicorn announces a load that crosses a page again, as two aligned halves.
-      if (cpu.repeated_loads_ != 0) {
-        --cpu.repeated_loads_;
-        return;
-      }
-      const auto bytes = static_cast<unsigned>(size);
-      const Address page_size = cpu.registers_.page_size;
-      if ((address & (page_size - 1)) + bytes > page_size) cpu.repeated_loads_ = 2;
-      cpu.listener_.on_load(address, bytes);
-    });
-  }
-
-  static void store(uc_engine*, uc_mem_type, std::uint64_t address, int size, std::int64_t value, void* self) {
-    const auto bytes = static_cast<unsigned>(size);
-    guarded(self, [&](Cpu& cpu) {
-      cpu.listener_.on_store(address, bytes, static_cast<std::uint64_t>(value) & low_bytes(bytes));
-    });
-  }
-
   static bool go_on(uc_engine*, uc_mem_type, std::uint64_t, int, std::int64_t, void*) { return true; }
 
   static bool unmapped(uc_engine*, uc_mem_type type, std::uint64_t address, int, std::int64_t, void* self) {
@@ -133,9 +97,10 @@ struct Cpu::Hooks {
 };
 
 // NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): Unicorn's uc_ctl macros pack flags into an enum.
-Cpu::Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, Listener& listener)
+Cpu::Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, void* listener, Announcers announcers)
     : registers_(Registers::of(isa)),
       listener_(listener),
+      page_size_(registers_.page_size),
       engine_(nullptr, [](uc_engine* engine) { uc_close(engine); }) {
   static std::mutex set_up;  // Unicorn fills some global tables as it sets an engine up.
   const std::lock_guard held(set_up);
@@ -165,9 +130,9 @@ Cpu::Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, Listener& 
     uc_hook handle = 0;
     check(uc_hook_add(engine, &handle, type, reinterpret_cast<void*>(function), this, 1, 0));
   };
-  hook(UC_HOOK_CODE, Hooks::instruction);
-  hook(UC_HOOK_MEM_READ, Hooks::load);
-  hook(UC_HOOK_MEM_WRITE, Hooks::store);
+  hook(UC_HOOK_CODE, announcers.instruction);
+  hook(UC_HOOK_MEM_READ, announcers.load);
+  hook(UC_HOOK_MEM_WRITE, announcers.store);
   hook(UC_HOOK_MEM_WRITE_PROT, Hooks::go_on);
   hook(UC_HOOK_MEM_UNMAPPED, Hooks::unmapped);
   hook(UC_HOOK_INTR, Hooks::exception);
@@ -190,6 +155,11 @@ Cpu::Exit Cpu::run(Address pc) {
 }
 
 void Cpu::stop() { uc_emu_stop(engine_.get()); }
+
+void Cpu::keep_exception() noexcept {
+  thrown_ = std::current_exception();
+  stop();
+}
 
 std::uint64_t Cpu::get(unsigned slot) const {
   std::uint64_t value = 0;

@@ -14,15 +14,6 @@ namespace fastlock::explorer {
 
 class Cpu {
  public:
-  // Each call comes before the instruction or access that it announces. An access is of at most 8 bytes.
-  class Listener {
-   public:
-    virtual ~Listener() = default;
-    virtual void on_instruction(Address pc) = 0;
-    virtual void on_load(Address address, unsigned size) = 0;
-    virtual void on_store(Address address, unsigned size, std::uint64_t value) = 0;
-  };
-
   enum class Exit {
     stopped,
     wild_load,
@@ -35,8 +26,12 @@ class Cpu {
   };
 
   // `memory` backs every guest address below limits::address_space. The listener enforces permissions, and makes the
-  // stores.
-  Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, Listener& listener);
+  // stores. It has on_instruction(pc), on_load(address, size) and on_store(address, size, value). Each call comes
+  // before the instruction or access that it announces, and an access is of at most 8 bytes.
+  template <typename Listener>
+  Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, Listener& listener)
+      : Cpu(isa, model, memory, &listener,
+            {announce_instruction<Listener>, announce_load<Listener>, announce_store<Listener>}) {}
   ~Cpu();
   Cpu(const Cpu&) = delete;
   Cpu& operator=(const Cpu&) = delete;
@@ -61,8 +56,55 @@ class Cpu {
   struct Hooks;
   struct Registers;
 
+  // What Unicorn calls. They are templates so that the listener's code is inlined in them.
+  struct Announcers {
+    void (*instruction)(uc_struct*, Address pc, std::uint32_t size, void* self);
+    void (*load)(uc_struct*, int type, Address address, int size, std::int64_t value, void* self);
+    void (*store)(uc_struct*, int type, Address address, int size, std::int64_t value, void* self);
+  };
+  Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, void* listener, Announcers announcers);
+
+  template <typename Listener, typename Call>
+  void tell(Call call) noexcept {
+    try {
+      call(*static_cast<Listener*>(listener_));
+    } catch (...) {
+      keep_exception();
+    }
+  }
+  [[gnu::cold, gnu::noinline]] void keep_exception() noexcept;
+
+  template <typename Listener>
+  [[gnu::flatten]] static void announce_instruction(uc_struct*, Address pc, std::uint32_t, void* self) {
+    static_cast<Cpu*>(self)->tell<Listener>([&](Listener& listener) { listener.on_instruction(pc); });
+  }
+
+  template <typename Listener>
+  [[gnu::flatten]] static void announce_load(uc_struct*, int, Address address, int size, std::int64_t, void* self) {
+    Cpu& cpu = *static_cast<Cpu*>(self);
+    // Unicorn announces a load that crosses a page again, as two aligned halves.
+    if (cpu.repeated_loads_ != 0) [[unlikely]] {
+      --cpu.repeated_loads_;
+      return;
+    }
+    const auto bytes = static_cast<unsigned>(size);
+    if ((address & (cpu.page_size_ - 1)) + bytes > cpu.page_size_) [[unlikely]]
+      cpu.repeated_loads_ = 2;
+    cpu.tell<Listener>([&](Listener& listener) { listener.on_load(address, bytes); });
+  }
+
+  template <typename Listener>
+  [[gnu::flatten]] static void announce_store(uc_struct*, int, Address address, int size, std::int64_t value,
+                                              void* self) {
+    const auto bytes = static_cast<unsigned>(size);
+    static_cast<Cpu*>(self)->tell<Listener>([&](Listener& listener) {
+      listener.on_store(address, bytes, static_cast<std::uint64_t>(value) & low_bytes(bytes));
+    });
+  }
+
   const Registers& registers_;
-  Listener& listener_;
+  void* listener_;
+  Address page_size_;
   std::unique_ptr<uc_struct, void (*)(uc_struct*)> engine_;
   std::vector<uc_context*> contexts_;
   unsigned repeated_loads_ = 0;

@@ -88,8 +88,33 @@ bool Executor::attend() {
   return !turn || host_.take_turn(*turn);
 }
 
-void Executor::on_instruction(Address pc) {
-  if (steps_ >= attention_at_) [[unlikely]] {
+inline void Executor::begin(Address pc, const Instruction* instruction) {
+  pc_ = pc;
+  instruction_ = instruction;
+  ++steps_;
+  progress_ = {};
+}
+
+inline void Executor::propagate_views() {
+  if (((instruction_->reads | instruction_->writes) & views_->in_play()) == 0) return;
+  progress_.view = views_->of(instruction_->reads);
+  views_->assign(instruction_->writes, progress_.view);
+}
+
+inline void Executor::on_instruction(Address pc) {
+  const Instruction* instruction = code_.find(pc);
+  if (steps_ >= attention_at_ || log_ || !instruction || instruction->operation != Operation::ordinary ||
+      ((instruction->reads | instruction->writes) & views_->pending) != 0) [[unlikely]] {
+    any_instruction(pc);
+    return;
+  }
+  begin(pc, instruction);
+  progress_.plain = true;
+  propagate_views();
+}
+
+void Executor::any_instruction(Address pc) {
+  if (steps_ >= attention_at_) {
     if (!halted_) pc_ = pc;
     if (!attend()) {
       cpu_.stop();
@@ -97,21 +122,17 @@ void Executor::on_instruction(Address pc) {
     }
   }
   pc_ = pc;
-  instruction_ = code_.find(pc);
-  if (!instruction_) [[unlikely]] {
-    instruction_ = fetch();
-    if (!instruction_) {
-      cpu_.stop();
-      return;
-    }
+  const Instruction* instruction = code_.find(pc);
+  if (!instruction) instruction = fetch();
+  if (!instruction) {
+    cpu_.stop();
+    return;
   }
-  ++steps_;
-  progress_ = {};
-  if (log_) [[unlikely]]
-    follow_calls();
-  if ((instruction_->reads | instruction_->writes) & views_->in_play()) propagate_views();
-  if (instruction_->operation != Operation::ordinary) [[unlikely]]
-    begin_special();
+  begin(pc, instruction);
+  if (log_) follow_calls();
+  settle(instruction->reads | instruction->writes);
+  propagate_views();
+  if (instruction->operation != Operation::ordinary) begin_special();
 }
 
 const Instruction* Executor::fetch() {
@@ -140,12 +161,6 @@ void Executor::follow_calls() {
 void Executor::settle(RegisterSet registers) {
   if (!(registers & views_->pending)) return;
   while (const auto late = model_->settle(thread_, registers)) cpu_.set(late->slot, late->value);
-}
-
-void Executor::propagate_views() {
-  settle(instruction_->reads | instruction_->writes);
-  progress_.view = views_->of(instruction_->reads);
-  views_->assign(instruction_->writes, progress_.view);
 }
 
 void Executor::begin_special() {
@@ -182,7 +197,24 @@ bool Executor::faults_on_alignment(Address address, unsigned size) {
   return true;
 }
 
-void Executor::on_load(Address address, unsigned size) {
+inline bool Executor::is_plain_access(Address address, unsigned size, std::uint8_t permission) const {
+  return progress_.plain && !instruction_->order.is_ordered() && address % 8 + size <= 8 &&
+         space_.is_admitted(address, permission);
+}
+
+inline void Executor::on_load(Address address, unsigned size) {
+  if (is_plain_access(address, size, page::readable)) [[likely]] {
+    if (!model_) return;
+    if (const auto view = model_->load_if_private({thread_, address, size, {}, progress_.view})) [[likely]] {
+      progress_.loaded = true;
+      views_->raise(instruction_->loaded, *view);
+      return;
+    }
+  }
+  any_load(address, size);
+}
+
+void Executor::any_load(Address address, unsigned size) {
   if (!space_.admit(address, size, page::readable)) [[unlikely]] {
     bad_access("load from", address, size);
     return;
@@ -236,7 +268,17 @@ void Executor::load_atomically(const Access& access) {
   }
 }
 
-void Executor::on_store(Address address, unsigned size, std::uint64_t value) {
+inline void Executor::on_store(Address address, unsigned size, std::uint64_t value) {
+  if (is_plain_access(address, size, page::writable) && !watch_.probing() &&
+      (!model_ || model_->store_if_private({thread_, address, size, {}, progress_.view}))) [[likely]] {
+    progress_.stored = true;
+    space_.write(address, size, value);
+    return;
+  }
+  any_store(address, size, value);
+}
+
+void Executor::any_store(Address address, unsigned size, std::uint64_t value) {
   if (!space_.admit(address, size, page::writable)) [[unlikely]] {
     bad_access("store to", address, size);
     return;

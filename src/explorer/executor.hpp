@@ -9,7 +9,7 @@
 
 namespace fastlock::explorer {
 
-class Executor final : Cpu::Listener {
+class Executor {
  public:
   // What the executor asks of the machine around it.
   class Host {
@@ -40,10 +40,19 @@ class Executor final : Cpu::Listener {
   std::uint64_t steps() const { return steps_; }
 
  private:
-  void on_instruction(Address pc) override;
-  void on_load(Address address, unsigned size) override;
-  void on_store(Address address, unsigned size, std::uint64_t value) override;
+  // Each has a short cut for the usual case, an ordinary instruction on private memory, and leaves the rest to its
+  // counterpart below. A run with a log takes no short cut, so it checks them.
+  friend class Cpu;
+  void on_instruction(Address pc);
+  void on_load(Address address, unsigned size);
+  void on_store(Address address, unsigned size, std::uint64_t value);
 
+  [[gnu::noinline]] void any_instruction(Address pc);
+  [[gnu::noinline]] void any_load(Address address, unsigned size);
+  [[gnu::noinline]] void any_store(Address address, unsigned size, std::uint64_t value);
+
+  bool is_plain_access(Address address, unsigned size, std::uint8_t permission) const;
+  void begin(Address pc, const Instruction* instruction);
   bool attend();
   const Instruction* fetch();
   void follow_calls();
@@ -87,6 +96,7 @@ class Executor final : Cpu::Listener {
     Position view = 0;
     bool loaded = false;
     bool stored = false;
+    bool plain = false;        // Its accesses may take the short cut.
     bool drops_store = false;  // The emulator will announce a store that the instruction does not make.
   } progress_;
   std::uint64_t expected_ = 0;

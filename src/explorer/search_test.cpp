@@ -66,6 +66,28 @@ TEST_P(Explorer, PassesCorrectProgramsOnGlibcAndLibstdcxx) {
   EXPECT_EQ(verdict("standard_library", "exceptions", 5), "passed");
 }
 
+// A machine with a log takes none of the executor's short cuts.
+TEST_P(Explorer, ShortCutsChangeNoSchedule) {
+  EventLog log;
+  Machine plain(launch("pthreads", "allocator"));
+  Machine logged(launch_, &log);
+  std::vector<Address> contended;
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    const auto run = [&](Machine& machine) {
+      RandomPolicy policy(mix(seed), 100, true);
+      machine.set_contended(contended);
+      return machine.run(policy);
+    };
+    log = {};
+    const Outcome expected = run(logged);
+    const Outcome outcome = run(plain);
+    ASSERT_EQ(outcome.steps, expected.steps) << seed;
+    ASSERT_TRUE(outcome.choices == expected.choices) << seed;
+    ASSERT_EQ(outcome.learnt, expected.learnt) << seed;
+    contended.insert(contended.end(), outcome.learnt.begin(), outcome.learnt.end());
+  }
+}
+
 TEST_P(Explorer, RunsWhatRuntimesNeed) {
   for (const char* name :
        {"thread_locals", "surroundings", "generated_code", "mappings", "unaligned", "counter", "long_double"}) {

@@ -50,7 +50,7 @@ TEST(Decoder, KnowsX86LockedInstructions) {
 }
 
 // Runs one instruction from given registers. Every load gives a value that depends only on its address.
-class SingleStep final : Cpu::Listener {
+class SingleStep {
  public:
   using Registers = std::array<std::uint64_t, 32>;
   struct Effect {
@@ -78,15 +78,16 @@ class SingleStep final : Cpu::Listener {
   }
 
  private:
-  void on_instruction(Address pc) override {
+  friend class explorer::Cpu;
+  void on_instruction(Address pc) {
     effect_.accesses = mix(effect_.accesses + pc);
     if (std::exchange(started_, true)) cpu_.stop();
   }
-  void on_load(Address address, unsigned) override {
+  void on_load(Address address, unsigned) {
     effect_.accesses = mix(effect_.accesses + address);
     if (address > pc_ + 64 && address < limits::address_space) space_.write(cell_of(address), 8, mix(cell_of(address)));
   }
-  void on_store(Address address, unsigned, std::uint64_t value) override {
+  void on_store(Address address, unsigned, std::uint64_t value) {
     effect_.accesses = mix(effect_.accesses + address) + value;
   }
 

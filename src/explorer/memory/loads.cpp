@@ -13,8 +13,7 @@ inline Cell& MemoryModel::visit_to_read(const Access& access, bool may_stay_priv
   Cell& cell = cells_.at(access.address);
   if (!cell.contended) {
     if (!handed_over(cell.write, thread)) learn(cell, access.address);
-    if (cell.reads[0].thread != thread.id) cell.reads[1] = cell.reads[0];
-    cell.reads[0] = {now_, thread.id};
+    note_read(cell, thread.id);
   }
   if (cell.newest == 0 && !(may_stay_private && stays_private(cell, access))) track(cell, access.address);
   return cell;
@@ -23,10 +22,7 @@ inline Cell& MemoryModel::visit_to_read(const Access& access, bool may_stay_priv
 Loaded MemoryModel::load(const Access& access) {
   Cell& cell = visit_to_read(access, true);
   if (cell.newest != 0) return finish_load(access, cell, read(access, cell, ReadKind::plain));
-  Thread& thread = threads_[access.thread];
-  const Position at = std::max(access.view, cell.write.thread == thread.id ? cell.view : cell.write.at);
-  thread.last_load = std::max(thread.last_load, at);
-  return {space_.read(access.address, access.size), at > thread.floor && !rules_.total_store_order ? at : 0, false};
+  return {space_.read(access.address, access.size), read_private(threads_[access.thread], cell, access), false};
 }
 
 Loaded MemoryModel::load_for_update(const Access& access, std::optional<std::uint64_t> expected) {

@@ -59,6 +59,11 @@ class MemoryModel {
              std::uint64_t value);  // Whether the cell is contended. The caller writes guest memory.
   void fence(ThreadId id, Fence fence);
 
+  // Short cuts for load() and store(), when the cell is private and stays so. Otherwise they change nothing. A load
+  // gives its view, and its value is in guest memory already.
+  std::optional<Position> load_if_private(const Access& access);
+  bool store_if_private(const Access& access);
+
   // Whether the load is put off until settle() is asked for its register.
   bool delay_load(const Access& access, Destination destination);
 
@@ -169,9 +174,17 @@ class MemoryModel {
 
   // Whether an access can go straight to guest memory.
   static bool stays_private(const Cell& cell, const Access& access) {
-    const bool unordered = !access.order.acquire && !access.order.release && !access.order.locked;
-    return unordered && !cell.contended && (!cell.deferred || cell.write.thread == access.thread);
+    return !access.order.is_ordered() && !cell.contended && (!cell.deferred || cell.write.thread == access.thread);
   }
+  bool handed_over(const Cell& cell, const Thread& to) const {
+    return handed_over(cell.write, to) && handed_over(cell.reads[0], to) && handed_over(cell.reads[1], to);
+  }
+  void note_read(Cell& cell, ThreadId id) const {
+    if (cell.reads[0].thread != id) cell.reads[1] = cell.reads[0];
+    cell.reads[0] = {now_, id};
+  }
+  Position read_private(Thread& thread, const Cell& cell, const Access& access) const;
+  void write_private(Thread& thread, Cell& cell, const Access& access);
 
   void save(Cell& cell, Address address) {
     if (!cell.saved) space_.save_cell(address);
@@ -230,5 +243,49 @@ class MemoryModel {
   Position now_ = 0;
   bool sequential_ = false;
 };
+
+// Most accesses are to private cells, so what they need is inline.
+
+inline Position MemoryModel::read_private(Thread& thread, const Cell& cell, const Access& access) const {
+  const Position at = std::max(access.view, cell.write.thread == thread.id ? cell.view : cell.write.at);
+  thread.last_load = std::max(thread.last_load, at);
+  return !rules_.total_store_order && at > thread.floor ? at : 0;
+}
+
+inline std::optional<Position> MemoryModel::load_if_private(const Access& access) {
+  Thread& thread = threads_[access.thread];
+  Cell& cell = cells_.at(access.address);
+  if (thread.loads_wait || cell.newest != 0 || !stays_private(cell, access) || !handed_over(cell.write, thread))
+    return std::nullopt;
+  note_read(cell, thread.id);
+  return read_private(thread, cell, access);
+}
+
+// No other thread sees when a store to an uncontended cell commits, so it counts as early as it can: just after the
+// thread's own accesses, and other threads' uses of the cell. Otherwise any such store and a fence would end stale
+// reads.
+inline Position MemoryModel::unseen_position(const Thread& thread, const Cell& cell, Cell::Use last_write) {
+  const auto by_another = [&](Cell::Use use) { return use.thread == thread.id ? 0 : use.at; };
+  const Position own = std::max(thread.floor, std::max(thread.last_store, thread.last_load));
+  const Position read = std::max(by_another(cell.reads[0]), by_another(cell.reads[1]));
+  return std::max(own, std::max(read, by_another(last_write)));
+}
+
+inline void MemoryModel::write_private(Thread& thread, Cell& cell, const Access& access) {
+  save(cell, access.address);
+  thread.last_store = unseen_position(thread, cell, cell.write);
+  const Position other_bytes = cell.write.thread == thread.id ? cell.view : cell.write.at;
+  cell.view = access.size == 8 ? access.view : std::max(access.view, other_bytes);
+  cell.write = {++now_, thread.id};
+  cell.deferred = !thread.buffer.empty() && (rules_.total_store_order || thread.buffer.front().epoch < thread.epoch);
+}
+
+inline bool MemoryModel::store_if_private(const Access& access) {
+  Thread& thread = threads_[access.thread];
+  Cell& cell = cells_.at(access.address);
+  if (cell.newest != 0 || !stays_private(cell, access) || !handed_over(cell, thread)) return false;
+  write_private(thread, cell, access);
+  return true;
+}
 
 }  // namespace fastlock::explorer

@@ -12,33 +12,16 @@ constexpr std::size_t buffer_size = 32;
 inline Cell& MemoryModel::visit_to_write(const Access& access, bool may_stay_private) {
   const Thread& thread = threads_[access.thread];
   Cell& cell = cells_.at(access.address);
-  if (!cell.contended &&
-      !(handed_over(cell.write, thread) && handed_over(cell.reads[0], thread) && handed_over(cell.reads[1], thread))) {
-    learn(cell, access.address);
-  }
+  if (!cell.contended && !handed_over(cell, thread)) learn(cell, access.address);
   if (cell.newest == 0 && !(may_stay_private && stays_private(cell, access))) track(cell, access.address);
   return cell;
-}
-
-// No other thread sees when a store to an uncontended cell commits, so it counts as early as it can: just after the
-// thread's own accesses, and other threads' uses of the cell. Otherwise any such store and a fence would end stale
-// reads.
-inline Position MemoryModel::unseen_position(const Thread& thread, const Cell& cell, Cell::Use last_write) {
-  const auto by_another = [&](Cell::Use use) { return use.thread == thread.id ? 0 : use.at; };
-  return std::max({thread.floor, thread.last_store, thread.last_load, by_another(last_write), by_another(cell.reads[0]),
-                   by_another(cell.reads[1])});
 }
 
 bool MemoryModel::store(const Access& access, std::uint64_t value) {
   Thread& thread = threads_[access.thread];
   Cell& cell = visit_to_write(access, true);
   if (cell.newest == 0) {
-    save(cell, access.address);
-    thread.last_store = unseen_position(thread, cell, cell.write);
-    const Position other_bytes = cell.write.thread == thread.id ? cell.view : cell.write.at;
-    cell.view = access.size == 8 ? access.view : std::max(access.view, other_bytes);
-    cell.write = {++now_, thread.id};
-    cell.deferred = !thread.buffer.empty() && (rules_.total_store_order || thread.buffer.front().epoch < thread.epoch);
+    write_private(thread, cell, access);
     return false;
   }
   // Nothing may commit between the load and the store of a locked instruction.
