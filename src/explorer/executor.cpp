@@ -187,10 +187,10 @@ void Executor::begin_special() {
   }
 }
 
-// Arm's load-acquire and store-release need the alignment of an atomic update, which the emulator does not check.
+// The emulator does not check the alignment of a load-acquire or a store-release.
 bool Executor::faults_on_alignment(Address address, unsigned size) {
   if ((address & (size - 1)) == 0 || !(instruction_->order.acquire || instruction_->order.release) ||
-      launch_.program->isa->architecture != Architecture::aarch64) {
+      !launch_.program->isa->ordered_accesses_need_alignment) {
     return false;
   }
   host_.fault(SIGBUS, concat("a misaligned atomic access to ", hex(address)));
@@ -314,10 +314,8 @@ void Executor::watch_store(const Access& access, std::uint64_t value) {
 }
 
 void Executor::bad_access(std::string_view kind, Address address, unsigned size) {
-  // Linux has Arm ignore the top byte of an address.
-  const Address untagged = address & low_bytes(7);
-  if (launch_.program->isa->architecture == Architecture::aarch64 && untagged != address &&
-      (space_.state(untagged) & page::mapped)) {
+  const Address untagged = address & ~launch_.program->isa->pointer_tag;
+  if (untagged != address && (space_.state(untagged) & page::mapped)) {
     host_.end({Verdict::unsupported, 0, concat("the explorer does not model tagged pointers, such as ", hex(address))});
     return;
   }

@@ -189,6 +189,8 @@ const Isa aarch64{
     .name = "aarch64",
     .memory_model = "Armv8",
     .rules = {},
+    .ordered_accesses_need_alignment = true,
+    .pointer_tag = ~low_bytes(7),
     .cpus = arm::cpus,
     .elf_machine = EM_AARCH64,
     .litmus_name = "AArch64",

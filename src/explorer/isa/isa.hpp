@@ -62,7 +62,9 @@ struct Isa {
   std::string_view name;
   std::string_view memory_model;
   MemoryRules rules;
-  std::span<const CpuModel> cpus;  // Oldest first.
+  bool ordered_accesses_need_alignment;  // As atomic updates do everywhere.
+  Address pointer_tag;                   // The bits of an address that the CPU ignores under Linux.
+  std::span<const CpuModel> cpus;        // Oldest first.
   unsigned elf_machine;
   std::string_view litmus_name;
   const char* llvm_triple;

@@ -127,6 +127,8 @@ const Isa riscv64{
     .name = "riscv64",
     .memory_model = "RVWMO",
     .rules = {.update_is_one_event = true},
+    .ordered_accesses_need_alignment = false,
+    .pointer_tag = 0,
     .cpus = riscv::cpus,
     .elf_machine = EM_RISCV,
     .litmus_name = "RISCV",

@@ -89,6 +89,8 @@ const Isa x86_64{
     .name = "x86_64",
     .memory_model = "x86-TSO",
     .rules = {.total_store_order = true},
+    .ordered_accesses_need_alignment = false,
+    .pointer_tag = 0,
     .cpus = x86::cpus,
     .elf_machine = EM_X86_64,
     .litmus_name = "X86_64",
