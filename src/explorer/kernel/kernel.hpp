@@ -141,6 +141,7 @@ class Kernel {
   Result sigprocmask(const Arguments&);
   Result signal_process(std::uint64_t process, std::uint64_t signal);
   Result send_signal(std::uint64_t task, std::uint64_t signal);
+  Result signal_any_of(std::span<const State::Thread> threads, std::uint64_t signal, std::uint64_t& pending) const;
   Result deliver(int signal) const;
 
   static Result unsupported(const std::string& what);

@@ -127,25 +127,26 @@ Kernel::Result Kernel::sigprocmask(const Arguments& arguments) {
 // The program is alone in its process group.
 Kernel::Result Kernel::signal_process(std::uint64_t process, std::uint64_t signal) {
   if (process != 0 && std::abs(std::int64_t{static_cast<std::int32_t>(process)}) != process_id) return {-ESRCH};
-  if (signal >= state.signal_actions.size()) return {-EINVAL};
-  if (signal == 0) return {};
-  const auto number = static_cast<int>(signal);
-  for (const State::Thread& thread : state.threads) {
-    if (!(thread.blocked_signals & signal_bit(number))) return deliver(number);
-  }
-  state.pending_signals |= signal_bit(number);
-  return {};
+  return signal_any_of(state.threads, signal, state.pending_signals);
 }
 
 Kernel::Result Kernel::send_signal(std::uint64_t task, std::uint64_t signal) {
   const std::uint64_t index = task - process_id;
   if (index >= state.threads.size()) return {-ESRCH};
+  State::Thread& target = state.threads[index];
+  return signal_any_of({&target, 1}, signal, target.pending_signals);
+}
+
+// If they all block the signal, it joins `pending`.
+Kernel::Result Kernel::signal_any_of(std::span<const State::Thread> threads, std::uint64_t signal,
+                                     std::uint64_t& pending) const {
   if (signal >= state.signal_actions.size()) return {-EINVAL};
   if (signal == 0) return {};
-  State::Thread& target = state.threads[index];
   const auto number = static_cast<int>(signal);
-  if (!(target.blocked_signals & signal_bit(number))) return deliver(number);
-  target.pending_signals |= signal_bit(number);
+  for (const State::Thread& thread : threads) {
+    if (!(thread.blocked_signals & signal_bit(number))) return deliver(number);
+  }
+  pending |= signal_bit(number);
   return {};
 }
 
