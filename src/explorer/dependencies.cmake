@@ -1,6 +1,24 @@
 # Finds the explorer's libraries, as the targets fastlock_unicorn, fastlock_llvm and nlohmann_json::nlohmann_json.
 find_package(nlohmann_json 3.10 REQUIRED)
 
+# Loading the shared libraries takes a third of the time to the first schedule. So this links the ARCHIVES beside one
+# instead, if they and the libraries that they NEED are all there.
+function(fastlock_link_archives target shared)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARCHIVES;NEED")
+  get_filename_component(directory ${shared} DIRECTORY)
+  list(TRANSFORM arg_ARCHIVES REPLACE ".+" "${directory}/lib\\0.a" OUTPUT_VARIABLE files)
+  foreach(name IN LISTS arg_NEED)
+    find_library(found_${name} ${name} NO_CACHE)
+    list(APPEND files ${found_${name}})
+  endforeach()
+  foreach(file IN LISTS files)
+    if(NOT EXISTS ${file})
+      set(files ${shared})
+    endif()
+  endforeach()
+  target_link_libraries(${target} INTERFACE ${files})
+endfunction()
+
 find_path(FASTLOCK_UNICORN_INCLUDE unicorn/unicorn.h)
 find_library(FASTLOCK_UNICORN_LIBRARY unicorn)
 if(NOT FASTLOCK_UNICORN_INCLUDE OR NOT FASTLOCK_UNICORN_LIBRARY)
@@ -8,7 +26,7 @@ if(NOT FASTLOCK_UNICORN_INCLUDE OR NOT FASTLOCK_UNICORN_LIBRARY)
 endif()
 add_library(fastlock_unicorn INTERFACE)
 target_include_directories(fastlock_unicorn SYSTEM INTERFACE ${FASTLOCK_UNICORN_INCLUDE})
-target_link_libraries(fastlock_unicorn INTERFACE ${FASTLOCK_UNICORN_LIBRARY})
+fastlock_link_archives(fastlock_unicorn ${FASTLOCK_UNICORN_LIBRARY} ARCHIVES unicorn NEED m)
 
 # LLVM's C++ interface changes with each release, so it must be this one.
 find_path(FASTLOCK_LLVM_INCLUDE llvm/MC/TargetRegistry.h PATHS /usr/lib/llvm-14/include NO_DEFAULT_PATH)
@@ -19,4 +37,11 @@ if(NOT FASTLOCK_LLVM_INCLUDE OR NOT FASTLOCK_LLVM_LIBRARY)
 endif()
 add_library(fastlock_llvm INTERFACE)
 target_include_directories(fastlock_llvm SYSTEM INTERFACE ${FASTLOCK_LLVM_INCLUDE})
-target_link_libraries(fastlock_llvm INTERFACE ${FASTLOCK_LLVM_LIBRARY})
+set(llvm_parts
+  RISCVAsmParser RISCVDisassembler RISCVDesc RISCVInfo
+  AArch64AsmParser AArch64Disassembler AArch64Desc AArch64Utils AArch64Info
+  X86AsmParser X86Disassembler X86Desc X86Info
+  MCDisassembler Symbolize DebugInfoPDB DebugInfoMSF DebugInfoDWARF Object TextAPI MCParser MC DebugInfoCodeView
+  BitReader Core Remarks BitstreamReader BinaryFormat Support Demangle)
+list(TRANSFORM llvm_parts PREPEND LLVM)
+fastlock_link_archives(fastlock_llvm ${FASTLOCK_LLVM_LIBRARY} ARCHIVES ${llvm_parts} NEED z tinfo)
