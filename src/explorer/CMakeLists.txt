@@ -64,13 +64,10 @@ endif()
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/corpus_tests.cmake)
 
 # The opt-in targets explorer-bench and explorer-soak.
-add_executable(fastlock_explorer_bench EXCLUDE_FROM_ALL bench/explorer_bench.cpp)
-set_target_properties(fastlock_explorer_bench PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(fastlock_explorer_bench PRIVATE fastlock_explorer_engine)
-foreach(cpu IN LISTS guest_architectures)
-  list(APPEND measurements COMMAND fastlock_explorer_bench ${guests}/${cpu}/benchmark two_threads)
-endforeach()
-add_custom_target(explorer-bench ${measurements} DEPENDS fastlock_explorer_guests USES_TERMINAL VERBATIM)
+add_executable(explorer-bench EXCLUDE_FROM_ALL bench/explorer_bench.cpp bench/hook_overhead.cpp)
+set_target_properties(explorer-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(explorer-bench PRIVATE fastlock_explorer_engine)
+target_compile_options(explorer-bench PRIVATE -O2 -g1)
 add_custom_target(explorer-soak
   ${CMAKE_CURRENT_SOURCE_DIR}/bench/soak $<TARGET_FILE:fastlock_cli> ${guests} ${guest_architectures}
   DEPENDS fastlock_explorer_guests fastlock-explorer USES_TERMINAL VERBATIM)

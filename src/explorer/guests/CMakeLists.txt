@@ -27,7 +27,7 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
   if(cpu STREQUAL "riscv64")
     set(link_options -Wl,--no-relax)  # Relaxing takes most of the link's time.
   endif()
-  foreach(name ordering pthreads endings runtime benchmark)
+  foreach(name ordering pthreads endings runtime)
     add_guest(${name} ${name}.c -static -x c)
   endforeach()
   add_guest(standard_library standard_library.cpp -static -std=c++20)
@@ -41,6 +41,6 @@ add_custom_target(fastlock_explorer_guests DEPENDS ${programs})
 set(guest_architectures ${guest_architectures} PARENT_SCOPE)
 
 # Never built: it puts these sources in compile_commands.json, for clang-tidy.
-add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c benchmark.c standard_library.cpp)
+add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c standard_library.cpp)
 target_compile_definitions(fastlock_explorer_guest_sources PRIVATE _GNU_SOURCE)
 set_target_properties(fastlock_explorer_guest_sources PROPERTIES UNITY_BUILD OFF)
