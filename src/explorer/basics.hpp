@@ -47,6 +47,7 @@ constexpr std::size_t choices = 200'000;  // After this many, a schedule takes o
 constexpr std::size_t arguments = mebibyte;
 constexpr std::size_t program_file = 1024 * mebibyte;
 constexpr std::size_t replay_file = 64 * mebibyte;
+constexpr std::size_t source_file = 64 * mebibyte;
 constexpr std::size_t litmus_file = mebibyte;
 constexpr std::size_t litmus_threads = 16;
 constexpr std::size_t herd_log = 64 * mebibyte;

@@ -2,6 +2,7 @@
 #include "explorer/audit/source_notes.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "explorer/isa/isa.hpp"
 #include "explorer/text.hpp"
@@ -12,21 +13,13 @@ namespace {
 constexpr std::string_view audit_mark = "audit(";
 constexpr std::string_view scenario_mark = "scenario:";
 
-// The comment that ends a line, or fills it as part of a block comment, without its marks.
-std::string_view comment_in(std::string_view line) {
-  const std::size_t start = std::min(line.find("//"), line.find("/*"));
-  if (start != std::string_view::npos) {
-    line.remove_prefix(start + 2);
-  } else if (line.starts_with("* ")) {
-    line.remove_prefix(1);
-  } else {
-    return {};
-  }
-  return trim(line.substr(0, line.find("*/")));
-}
-
-bool is_all_comment(std::string_view line) {
-  return line.starts_with("//") || line.starts_with("/*") || line.starts_with("* ") || line == "*/";
+// The next mark that is not the end of a longer name.
+std::size_t find_audit_mark(std::string_view text, std::size_t from) {
+  const auto is_in_name = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
+  std::size_t at = text.find(audit_mark, from);
+  while (at != std::string_view::npos && at > 0 && is_in_name(static_cast<unsigned char>(text[at - 1])))
+    at = text.find(audit_mark, at + 1);
+  return at;
 }
 
 // `text` follows "audit(".
@@ -75,20 +68,18 @@ Note parse_note(std::string_view comment) {
     for (const std::string_view name : split(rest.substr(0, rest.find('.')), ','))
       note.scenarios.emplace_back(trim(name));
   }
-  for (std::size_t at = lower.find(audit_mark); at != std::string::npos;) {
+  for (std::size_t at = find_audit_mark(lower, 0); at != std::string::npos;) {
     const std::size_t start = at + audit_mark.size();
-    at = lower.find(audit_mark, start);
+    at = find_audit_mark(lower, start);
     add_reason(comment.substr(start, at - start), note);
   }
   return note;
 }
 
-const std::vector<std::string>& SourceNotes::lines_of(const std::string& file) {
+const std::vector<SourceLine>& SourceNotes::lines_of(const std::string& file) {
   if (!files_.contains(file)) {
     try {
-      const std::string text = read_file(file, std::size_t{64} << 20U);
-      const auto all = lines(text);
-      files_[file].assign(all.begin(), all.end());
+      files_[file] = source_lines(read_file(file, limits::source_file));
     } catch (const Error& error) {
       throw Error(concat("the audit reads the program's sources, where they were compiled: ", error.what()));
     }
@@ -97,12 +88,14 @@ const std::vector<std::string>& SourceNotes::lines_of(const std::string& file) {
 }
 
 Note SourceNotes::at(const std::string& file, unsigned line) {
-  const std::vector<std::string>& all = lines_of(file);
+  const std::vector<SourceLine>& all = lines_of(file);
   if (line == 0 || line > all.size()) return {};
   std::size_t first = line - 1;
-  while (first > 0 && is_all_comment(all[first - 1])) --first;
+  while (first > 0 && all[first - 1].is_all_comment()) --first;
   std::string comment;
-  for (std::size_t index = first; index < line; ++index) comment += concat(comment_in(all[index]), " ");
+  for (std::size_t index = first; index < line; ++index) {
+    if (!all[index].comment.empty()) comment += all[index].comment + " ";
+  }
   try {
     return parse_note(comment);
   } catch (const Error& error) {
@@ -111,12 +104,13 @@ Note SourceNotes::at(const std::string& file, unsigned line) {
 }
 
 unsigned SourceNotes::line_in_asm(const std::string& file, unsigned line, std::string_view instruction) {
-  const std::vector<std::string>& all = lines_of(file);
-  if (line == 0 || line > all.size() || !(all[line - 1].starts_with("asm") || all[line - 1].starts_with("__asm")))
+  const std::vector<SourceLine>& all = lines_of(file);
+  if (line == 0 || line > all.size() ||
+      !(all[line - 1].code.starts_with("asm") || all[line - 1].code.starts_with("__asm")))
     return line;
   std::vector<unsigned> matches;
   for (std::size_t index = line - 1; index < all.size(); ++index) {
-    const std::string_view code = trim(std::string_view(all[index]).substr(0, all[index].find("//")));
+    const std::string_view code = all[index].code;
     const std::string_view text = trim(code.substr(std::min(code.find('"') + 1, code.size())));
     if (text.starts_with(concat(instruction, " ")) || text.starts_with(concat(instruction, "\\")))
       matches.push_back(static_cast<unsigned>(index + 1));

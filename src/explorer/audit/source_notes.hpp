@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "explorer/audit/source_lines.hpp"
+
 namespace fastlock::explorer {
 
 // What the audit can take from an instruction. An atomic instruction that orders nothing has `none`.
@@ -42,9 +44,9 @@ class SourceNotes {
   unsigned line_in_asm(const std::string& file, unsigned line, std::string_view instruction);
 
  private:
-  const std::vector<std::string>& lines_of(const std::string& file);
+  const std::vector<SourceLine>& lines_of(const std::string& file);
 
-  std::map<std::string, std::vector<std::string>> files_;
+  std::map<std::string, std::vector<SourceLine>> files_;
 };
 
 }  // namespace fastlock::explorer
