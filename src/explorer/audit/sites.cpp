@@ -40,7 +40,8 @@ bool is_atomic_function(std::string_view name) {
 }
 
 bool is_under(const std::string& file, const std::string& directory) {
-  return file.starts_with((std::filesystem::absolute(directory) / "").lexically_normal().string());
+  const auto normal = [](const std::filesystem::path& path) { return absolute(path).lexically_normal().string(); };
+  return normal(file).starts_with(normal(std::filesystem::path(directory) / ""));
 }
 
 class Scan {

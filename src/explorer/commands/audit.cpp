@@ -1,6 +1,7 @@
 // fastlock audit: weakens each barrier of the matrix's lock, or of any program, and searches for a failure.
 #include "explorer/audit/audit.hpp"
 
+#include <filesystem>
 #include <iostream>
 
 #include "cli/explorer.hpp"
@@ -81,6 +82,7 @@ class Auditor {
     const GuestOptions& first = subject.runs.front().guest;
     const Program program = load_program(first.arguments[0]);
     const auto cpus = first.cpus(program);
+    std::cout << first.note(program);
     for (const CpuModel* cpu : cpus) {
       std::cout << concat(subject.title, ", under the ", model_name(*program.isa, cpu->name), " model\n") << std::flush;
       try {
@@ -96,14 +98,16 @@ class Auditor {
   }
 
   ExitStatus finish() const {
-    if (audited_ == 0 && status_ == ExitStatus::passed)
-      throw Error("found no atomic or barrier instruction that has a source line: compile with -g");
+    if (audited_ == 0 && status_ != ExitStatus::passed) return status_;
+    if (audited_ == 0)
+      throw Error(
+          "found no atomic or barrier instruction that has a source line: compile with -g, and check any --ignore");
     std::cout << "Code without debug information, such as the C library's, is not audited.\n"
                  "A survivor is not shown to be needed. That does not make it safe to remove.\n";
     if (unexplained_ > 0) {
       std::cout << concat("FAILED: ", count_of(unexplained_, "site"),
                           " without a reason. Add a test that needs each, or give the reason in a comment beside it, "
-                          "such as // audit(acquire): REASON\n");
+                          "such as // audit(acquire): REASON or // audit(unreached): REASON\n");
     }
     return unexplained_ > 0 ? ExitStatus::failed : status_;
   }
@@ -161,6 +165,11 @@ ExitStatus audit_command(CommandLine& line) {
   line.option("--schedules", "N", "Give up on a barrier after about N schedules (10000)", schedules, 100, INT64_MAX);
   line.option("--ignore", "DIR", "Leave out the source files under this directory", ignored);
   guest.parse(line);
+  for (const std::string& directory : ignored) {
+    std::error_code missing;
+    if (!std::filesystem::is_directory(directory, missing))
+      throw Error(concat("--ignore needs a directory, not ", shell_word(printable(directory))));
+  }
 
   std::vector<Subject> subjects;
   if (guest.arguments.empty()) {

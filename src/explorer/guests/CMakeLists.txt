@@ -30,6 +30,9 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
   foreach(name ordering pthreads endings runtime)
     add_guest(${name} ${name}.c -static -x c)
   endforeach()
+  # Its source has a relative path, so that a test can give the audit an edited copy.
+  add_guest(barriers barriers.c -static -x c
+            -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=. -fdebug-prefix-map=${CMAKE_CURRENT_BINARY_DIR}=.)
   add_guest(standard_library standard_library.cpp -static -std=c++20)
   add_guest(dynamic runtime.c -x c)
   if(NOT cpu STREQUAL "riscv64")  # GCC 12 and glibc 2.36 cannot link a static PIE there.
@@ -41,6 +44,6 @@ add_custom_target(fastlock_explorer_guests DEPENDS ${programs})
 set(guest_architectures ${guest_architectures} PARENT_SCOPE)
 
 # Never built: it puts these sources in compile_commands.json, for clang-tidy.
-add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c standard_library.cpp)
+add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c barriers.c standard_library.cpp)
 target_compile_definitions(fastlock_explorer_guest_sources PRIVATE _GNU_SOURCE)
 set_target_properties(fastlock_explorer_guest_sources PROPERTIES UNITY_BUILD OFF)

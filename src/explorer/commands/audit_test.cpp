@@ -1,0 +1,125 @@
+// Runs fastlock audit as a user does, on guests/barriers.c with notes written into a copy of it.
+#include <fstream>
+#include <map>
+
+#include "explorer/testing/explorer_command.hpp"
+
+namespace fastlock::explorer {
+namespace {
+
+class AuditCommand : public ExplorerCommand, public ::testing::WithParamInterface<std::string> {
+ protected:
+  using Notes = std::map<std::string, std::string>;  // By the tag that each replaces.
+
+  void write_source(const Notes& notes, std::string_view line_end = "\n") const {
+    std::string text = source_;
+    for (const auto& [tag, note] : notes) text.replace(text.find(tag), tag.size(), note);
+    std::ofstream file(in_scratch("barriers.c"), std::ios::binary);
+    for (const std::string_view line : split(text, '\n')) file << line << line_end;
+  }
+
+  static std::string guest() { return guest_path(GetParam(), "barriers"); }
+  std::string audit(runner::Strings options = {}, const std::string& name = "correct") const {
+    options.insert(options.begin(), {"audit", "--schedules", "600"});
+    options.insert(options.end(), {"--", guest(), name});
+    return fastlock(options);
+  }
+
+  std::string place_of(std::string_view tag) const {
+    return concat("barriers.c:", split(std::string_view(source_).substr(0, source_.find(tag)), '\n').size());
+  }
+
+  // The results of the line's orderings, on each CPU model, with repeats left out.
+  std::string results_of(const std::string& report, std::string_view tag) const {
+    std::size_t column = 0;
+    std::string results;
+    for (const std::string_view row : split(report, '\n')) {
+      if (row.starts_with("source ")) column = row.find("result");
+      if (!row.starts_with(place_of(tag) + " ") || row.ends_with("  executed")) continue;
+      if (results != row.substr(column)) results += row.substr(column);
+    }
+    return results;
+  }
+
+  const Notes reasons_{{"<needless>", "audit(fence lock): join orders it"}, {"<unreached>", "audit(unreached): rare"}};
+
+ private:
+  std::string source_ = read_file(FASTLOCK_EXPLORER_SOURCES "/guests/barriers.c", limits::mebibyte);
+};
+INSTANTIATE_TEST_SUITE_P(, AuditCommand, ::testing::ValuesIn(guest_architectures()), parameter_name);
+
+TEST_P(AuditCommand, CatchesNeededBarriersAndFailsOnTheRest) {
+  write_source({});
+  const std::string report = audit({"--jobs", "1"});
+  EXPECT_TRUE(mentions(report, {"exit 1\n", "; 2 without a reason\n", "does not make it safe to remove", "FAILED: "}));
+  EXPECT_EQ(results_of(report, "<needed>"), "caught by the program: abort") << report;
+  EXPECT_EQ(results_of(report, "<wrapped>"), "caught by the program: abort");
+  EXPECT_TRUE(results_of(report, "<lock>").starts_with("caught by the program: "));
+  EXPECT_EQ(results_of(report, "<unlock>"), GetParam() == "x86_64" ? "" : "caught by the program: abort");
+  EXPECT_EQ(results_of(report, "<needless>"), "not shown to be needed, and NO REASON is given");
+  EXPECT_EQ(results_of(report, "<unreached>"), "never executed, and NO REASON is given");
+  EXPECT_EQ(audit({"--jobs", "3"}), report);
+}
+
+TEST_P(AuditCommand, PassesOnceEachSurvivorHasAReason) {
+  write_source(reasons_);
+  const std::string report = audit();
+  EXPECT_TRUE(mentions(report, {"exit 0\n", "; 0 without a reason\n"}));
+  EXPECT_EQ(results_of(report, "<needless>"), "not shown to be needed: join orders it");
+  EXPECT_EQ(results_of(report, "<unreached>"), "never executed: rare");
+}
+
+TEST_P(AuditCommand, ReadsAReasonOfSeveralLinesWithWindowsLineEnds) {
+  write_source({{"<above>", concat("audit(fence, lock, ", GetParam(), "): join")},
+                {"<needless>", "orders it"},
+                {"<unreached>", "audit(unreached): rare"}},
+               "\r\n");
+  const std::string report = audit();
+  EXPECT_TRUE(mentions(report, {"exit 0\n"}));
+  EXPECT_EQ(results_of(report, "<needless>"), "not shown to be needed: join orders it");
+}
+
+TEST_P(AuditCommand, AReasonCoversOnlyItsOrderingsAndArchitectures) {
+  const char* other = GetParam() == "x86_64" ? "riscv64" : "x86_64";
+  write_source({{"<needless>", concat("audit(acquire unreached): no. audit(fence lock ", other, "): no")},
+                {"<unreached>", "audit(fence lock): no"}});
+  EXPECT_TRUE(mentions(audit(), {"exit 1\n", "; 2 without a reason\n"}));
+}
+
+TEST_P(AuditCommand, RefusesAProgramThatFailsAlready) {
+  write_source(reasons_);
+  const std::string report = audit({}, "broken");
+  EXPECT_TRUE(mentions(report, {"exit 1\n", "FAILED: the program does not pass with nothing weakened"}));
+  EXPECT_EQ(report.find("caught"), std::string::npos) << report;
+  EXPECT_EQ(report.find("survivor"), std::string::npos) << report;
+  EXPECT_TRUE(mentions(run_printed(report, "search for it: "), {"exit 1\n", "check failed: counter == 3"}));
+}
+
+TEST_P(AuditCommand, NamesTheLineOfABadNoteAndASourceThatIsMissing) {
+  EXPECT_TRUE(mentions(audit(), {"exit 2\n", "reads the program's sources", "barriers.c: No such file"}));
+  write_source({{"<needless>", "audit(fense): a slip"}});
+  EXPECT_TRUE(mentions(audit(), {"exit 2\n", place_of("<needless>") + ": audit(...) has the unknown word 'fense'"}));
+}
+
+TEST_P(AuditCommand, NeverPassesWithNothingToAudit) {
+  write_source({});
+  EXPECT_TRUE(mentions(audit({"--ignore", "."}), {"exit 2\n", "found no atomic or barrier instruction", "--ignore"}));
+}
+
+TEST_P(AuditCommand, SaysWhenItChangesTheProgramsEnvironment) {
+  write_source({});
+  EXPECT_EQ(audit({}, "broken").find("fast bins are off") != std::string::npos, GetParam() == "riscv64");
+}
+
+TEST_P(AuditCommand, RefusesBadOptions) {
+  write_source({});
+  EXPECT_TRUE(mentions(audit({"--target", "x86_64"}), {"exit 2\n", "--target is for the matrix"}));
+  EXPECT_TRUE(mentions(audit({"--cpu", "z80"}), {"exit 2\n", "--cpu "}));
+  EXPECT_TRUE(mentions(audit({"--ignore", "nowhere"}), {"exit 2\n", "--ignore needs a directory, not nowhere"}));
+  EXPECT_TRUE(mentions(audit({"--ignore", ""}), {"exit 2\n", "--ignore needs a directory, not ''"}));
+  EXPECT_TRUE(mentions(fastlock({"audit", "--schedules", "99", "--", guest()}), {"exit 2\n", "--schedules"}));
+  EXPECT_TRUE(mentions(fastlock({"audit", "--env", "A=1"}), {"exit 2\n", "need a program"}));
+}
+
+}  // namespace
+}  // namespace fastlock::explorer
