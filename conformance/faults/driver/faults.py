@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import resource
+import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
@@ -107,6 +108,7 @@ def main() -> int:
     options = parser.parse_intermixed_args()
     faults = read_faults(ROOT / "conformance" / "faults", options.faults)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the copy is removed.
 
     with tempfile.TemporaryDirectory(prefix="fastlock-faults-") as folder:
         scratch = Scratch(ROOT, Path(folder))

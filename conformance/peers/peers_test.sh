@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Tests fastlock_test_lock() as a user calls it, from a project of its own.
+#
+#   peers_test.sh TOOLS peers TARGET       the locks in this folder pass, and lack what they do not declare
+#   peers_test.sh TOOLS tutorial TARGET    docs/tutorial.md holds, and a C adapter may be a prebuilt archive
+#   peers_test.sh TOOLS mistakes           a wrong call gets an error that names its cause
+root=$(cd "$(dirname "$0")/../.." && pwd)
+# shellcheck source=toolchains/script_test.sh
+source "$root/toolchains/script_test.sh"
+tools=$1 target=${3:-}
+fastlock=$scratch/build/fastlock-matrix/bin/fastlock
+log=$scratch/log
+
+configure() {
+  cmake -S "$1" -B "$scratch/build" -DFASTLOCK_TOOLS="$tools" -DFASTLOCK_TARGETS="$target" -DFASTLOCK_SOURCE="$root" \
+    --no-warn-unused-cli >"$log" 2>&1
+}
+build() { cmake --build "$scratch/build" >>"$log" 2>&1 || fail "$(cat "$log")"; }
+
+# expect_run STATUS ARGUMENT...
+expect_run() {
+  local status=0
+  "$fastlock" "${@:2}" >"$log" 2>&1 || status=$?
+  ((status == $1)) || fail "fastlock ${*:2} gave status $status:"$'\n'"$(cat "$log")"
+}
+expect_row() { grep -Eq -- "$1" "$log" || fail "no row '$1' in:"$'\n'"$(cat "$log")"; }
+
+copy_example() { cp -r "$root/examples/spin_lock" "$scratch/my project"; }
+
+case $2 in
+  peers)
+    need /usr/lib/jvm/default-java/bin/javac
+    configure "$root/conformance/peers" || fail "$(cat "$log")"
+    build
+    expect_run 0 test
+    expect_row 'standard +native +[0-9]+ ok '
+    expect_row 'pthread +native +1 ok, [0-9]+ n/a'
+    expect_row 'hotspot +native .* barriers unchecked'
+    expect_run 0 test --mode hotspot --suite hash
+    expect_row '^[1-9][0-9]* passed, 0 failed$'
+    expect_run 3 test --mode pthread --suite wait
+    expect_row '^0 passed, 0 failed, [0-9]+ not applicable$'
+    ;;
+  tutorial)
+    copy_example
+    mkdir -p "$scratch/my project/lib/$target"
+    "$target-linux-gnu-gcc" -c -I"$root/conformance/adapters/include" -o "$scratch/a.o" "$root/conformance/peers/pthread.c"
+    "$target-linux-gnu-ar" rcs "$scratch/my project/lib/$target/libmine.a" "$scratch/a.o"
+    echo 'fastlock_test_lock(prebuilt C_FUNCTIONS LIBRARIES lib/<cpu>/libmine.a)' >>"$scratch/my project/CMakeLists.txt"
+    configure "$scratch/my project" || fail "$(cat "$log")"
+    build
+    expect_run 0 test "$target".prebuilt.{Stress,Explore}.guarded_increment
+    # On an Arm host the bug is real, and a stress run may show it.
+    [[ $(uname -m) != x86_64 ]] || expect_run 0 test --mode spin --suite contention --suite stress
+    expect_run 1 test "$target.spin.Explore.guarded_increment" --out "$scratch/results"
+    expect_row 'overtaken by .* in SpinLock::unlock'
+    expect_run 1 replay "$(find "$scratch/results" -name replay.json)"
+    sed -i s/memory_order_relaxed/memory_order_release/ "$scratch/my project/spin_lock.hpp"
+    build
+    expect_run 0 test --mode spin --suite explore
+    ctest --test-dir "$scratch/build" -R 'spin.Explore.guarded_increment$' --no-tests=error
+    ;;
+  mistakes)
+    copy_example
+    while IFS='|' read -r arguments cause; do
+      sed -i "s/^fastlock_test_lock.*/fastlock_test_lock($arguments)/" "$scratch/my project/CMakeLists.txt"
+      ! configure "$scratch/my project" || fail "fastlock_test_lock($arguments) was accepted"
+      tr -s ' \n' ' ' <"$log" >"$log.joined"
+      expect_text "$log.joined" "$cause"
+    done <<'END'
+spin|needs either ADAPTER <header> or C_FUNCTIONS
+Spin ADAPTER adapter.hpp|cannot name a lock
+spin ADAPTER absent.hpp|absent.hpp, in ADAPTER of lock spin, does not exist
+spin ADAPTER adapter.hpp SUPPORTS waiting|'waiting' is unknown in SUPPORTS
+spin ADAPTER adapter.hpp TARGETS arm|'arm' is unknown in TARGETS
+END
+    ;;
+esac
