@@ -2,7 +2,7 @@
 find_package(nlohmann_json 3.10 REQUIRED)
 
 # Loading the shared libraries takes a third of the time to the first schedule. So this links the ARCHIVES beside one
-# instead, if they and the libraries that they NEED are all there.
+# instead, if they and the libraries that they NEED are all there, and fastlock_shared_dependencies is not set.
 function(fastlock_link_archives target shared)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARCHIVES;NEED")
   get_filename_component(directory ${shared} DIRECTORY)
@@ -12,7 +12,7 @@ function(fastlock_link_archives target shared)
     list(APPEND files ${found_${name}})
   endforeach()
   foreach(file IN LISTS files)
-    if(NOT EXISTS ${file})
+    if(fastlock_shared_dependencies OR NOT EXISTS ${file})
       set(files ${shared})
     endif()
   endforeach()

@@ -1,6 +1,8 @@
 # A build of its own, with Clang and the sanitizers, which ci/fuzz configures.
 cmake_minimum_required(VERSION 3.22)
 project(fastlock_fuzz LANGUAGES CXX)
+# In one link, LLVM's code would call this build's sanitized copies of its inline functions.
+set(fastlock_shared_dependencies ON)
 include(../dependencies.cmake)
 
 file(GLOB engine CONFIGURE_DEPENDS ../*.cpp ../isa/*.cpp ../kernel/*.cpp ../memory/*.cpp ../litmus/*.cpp)
