@@ -38,7 +38,7 @@ RandomPolicy::RandomPolicy(std::uint64_t seed, std::uint32_t expected_points, bo
     : state_(seed), strategy_(static_cast<Strategy>(below(3))) {
   percent_[slot(ChoiceKind::thread)] = one_of({3, 10, 30, 60});
   if (may_reorder) {
-    percent_[slot(ChoiceKind::miss)] = one_of({5, 30, 50, 85});
+    percent_[slot(ChoiceKind::miss)] = percent_[slot(ChoiceKind::futex_miss)] = one_of({5, 30, 50, 85});
     percent_[slot(ChoiceKind::stale)] = one_of({0, 20, 50, 85});
     percent_[slot(ChoiceKind::late)] = one_of({0, 0, 30, 70});
     percent_[slot(ChoiceKind::commit)] = one_of({0, 0, 0, 50});

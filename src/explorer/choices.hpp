@@ -20,13 +20,15 @@ enum class ChoiceKind : std::uint8_t {
   fail_store,  // Fail this store-exclusive for no reason.
   false_wake,  // Return from this futex wait for no reason.
   skip_time,   // Move the clock to the next deadline.
+  futex_miss,  // As `miss`, for the kernel's look at the word of a futex wait.
 };
 // The names in a replay file.
-constexpr std::array<std::string_view, 8> choice_names{"thread", "miss",       "stale",      "late",
-                                                       "commit", "fail_store", "false_wake", "skip_time"};
+constexpr std::array<std::string_view, 9> choice_names{"thread",     "miss",       "stale",     "late",      "commit",
+                                                       "fail_store", "false_wake", "skip_time", "futex_miss"};
 
 constexpr bool reorders(ChoiceKind kind) {
-  return kind == ChoiceKind::miss || kind == ChoiceKind::stale || kind == ChoiceKind::late;
+  return kind == ChoiceKind::miss || kind == ChoiceKind::stale || kind == ChoiceKind::late ||
+         kind == ChoiceKind::futex_miss;
 }
 
 // Counting for each thread and kind keeps a choice in its place when the shrinker drops others.

@@ -49,10 +49,12 @@ TEST_P(Explorer, FindsMissingOrderingWhereTheArchitectureNeedsIt) {
   EXPECT_EQ(verdict("ordering", "load_buffering"), aborts_if_weak());
   EXPECT_EQ(verdict("ordering", "dekker_with_one_fence"), aborts);
   EXPECT_EQ(verdict("ordering", "no_lock"), aborts);
+  EXPECT_TRUE(verdict("ordering", "futex_without_fence").starts_with("deadlock"));
 }
 
 TEST_P(Explorer, PassesTheSameProgramsOnceTheyAreOrdered) {
-  for (const char* name : {"spin_lock", "address_dependency", "dekker", "dekker_with_membarrier", "mixed_sizes"}) {
+  for (const char* name :
+       {"spin_lock", "address_dependency", "dekker", "dekker_with_membarrier", "mixed_sizes", "futex_with_fence"}) {
     EXPECT_EQ(verdict("ordering", name), "passed") << name;
   }
 }

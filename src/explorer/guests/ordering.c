@@ -1,4 +1,5 @@
 // Programs whose verdict depends on the memory model. Most come as a faulty case and its fix.
+#include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -96,6 +97,26 @@ static void dekker_with_membarrier(void) {
   CHECK(saw[0] || saw[1]);
 }
 
+// The same shape around a futex: the sleeper's look at the flag is the kernel's.
+static atomic_int sleepers;
+
+static void sleep_until_raised(void) {
+  STORE(&sleepers, 1, relaxed);
+  full_fence();
+  while (!LOAD(&flags[0], relaxed)) syscall(SYS_futex, &flags[0], FUTEX_WAIT_PRIVATE, 0, NULL);
+}
+
+static void raise_and_wake(void (*fence)(void)) {
+  STORE(&flags[0], 1, relaxed);
+  fence();
+  if (LOAD(&sleepers, relaxed)) syscall(SYS_futex, &flags[0], FUTEX_WAKE_PRIVATE, 1);
+}
+
+static void wake_unfenced(void) { raise_and_wake(compiler_fence); }
+static void wake_fenced(void) { raise_and_wake(full_fence); }
+static void futex_without_fence(void) { together(sleep_until_raised, wake_unfenced); }
+static void futex_with_fence(void) { together(sleep_until_raised, wake_fenced); }
+
 // Publication: an address dependency orders the reader, even through the stack. A branch does not.
 static atomic_int payload;
 static atomic_int* _Atomic published;
@@ -155,4 +176,5 @@ static void mixed_sizes(void) {
 
 MAIN(CASE(spin_lock_without_release), CASE(spin_lock), CASE(no_lock), CASE(no_lock_prefix), CASE(no_lock_among_noise),
      CASE(dekker_with_one_fence), CASE(dekker), CASE(dekker_with_membarrier), CASE(address_dependency),
-     CASE(control_dependency), CASE(load_buffering), CASE(mixed_sizes))
+     CASE(control_dependency), CASE(load_buffering), CASE(mixed_sizes), CASE(futex_without_fence),
+     CASE(futex_with_fence))

@@ -25,6 +25,13 @@ void Kernel::copy_out(Address address, const void* bytes, std::size_t size) {
   });
 }
 
+// No system call drains another CPU's store buffer, so a waker that lacks its fence can be missed here.
+std::uint32_t Kernel::read_futex(Address address) {
+  if (!model_) return get<std::uint32_t>(address);
+  if (!space_.admit(address, 4, page::readable)) throw BadAddress{};
+  return static_cast<std::uint32_t>(model_->load({current(), address, 4, {.kernel = true, .futex = true}}).value);
+}
+
 std::string Kernel::read_path(Address address) {
   std::string path;
   while (path.size() < page::size) {

@@ -93,6 +93,7 @@ class Kernel {
   static const Handler* handler_named(std::string_view name);
 
   // guest_memory.cpp. All of these throw BadAddress, which a call returns as EFAULT.
+  std::uint32_t read_futex(Address address);
   void copy_in(Address address, void* bytes, std::size_t size);
   void copy_out(Address address, const void* bytes, std::size_t size);
   std::string read_path(Address address);

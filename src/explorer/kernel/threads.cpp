@@ -99,7 +99,7 @@ Kernel::Result Kernel::futex_wait(const Arguments& arguments, std::uint32_t bits
     if (!deadline) return {-EINVAL};
     wait.deadline = *deadline;
   }
-  if (get<std::uint32_t>(wait.futex) != wait.expected) {
+  if (read_futex(wait.futex) != wait.expected) {
     if (log_) note("futex wait on {}: it has changed", wait.futex);
     return {.value = -EAGAIN, .idle = true};
   }
@@ -123,7 +123,7 @@ Kernel::Result Kernel::futex_wake(const Arguments& arguments, std::uint32_t bits
 }
 
 Kernel::Result Kernel::futex_requeue(const Arguments& arguments, bool compare) {
-  if (compare && get<std::uint32_t>(arguments[0]) != static_cast<std::uint32_t>(arguments[5])) return {-EAGAIN};
+  if (compare && read_futex(arguments[0]) != static_cast<std::uint32_t>(arguments[5])) return {-EAGAIN};
   const std::uint32_t woken = state.scheduler.wake(arguments[0], static_cast<std::uint32_t>(arguments[2]));
   const std::uint32_t moved =
       state.scheduler.requeue(arguments[0], arguments[4], static_cast<std::uint32_t>(arguments[3]));

@@ -95,11 +95,12 @@ MemoryModel::Forwarded MemoryModel::forward(const Access& access, const Cell& ce
 MemoryModel::Reading MemoryModel::read_committed(const Access& access, std::uint64_t mask, Cell& cell, Position bound,
                                                  ReadKind kind, std::optional<std::uint64_t> expected) {
   Thread& thread = threads_[access.thread];
-  const bool may_be_old = cell.contended && cell.old_reads < most_old_reads && !access.order.kernel && !sequential_;
+  const bool weak = cell.contended && cell.old_reads < most_old_reads && !sequential_;
+  const bool may_be_old = weak && !access.order.kernel;
   Reading reading;
   // On x86 the parts of one load read together: once one has missed a store, the others commit nothing.
   if (!(rules_.total_store_order && thread.missed))
-    reading.missed = demand(access, cell, kind == ReadKind::update, may_be_old);
+    reading.missed = demand(access, cell, kind == ReadKind::update, may_be_old || (weak && access.order.futex));
   thread.missed = thread.missed || reading.missed != 0;
 
   const auto value_of = [&](History::Index index) { return (history_[index].value & mask) >> access.shift(); };
@@ -133,7 +134,7 @@ Loaded MemoryModel::finish_load(const Access& access, const Cell& cell, const Re
   Position& last = access.order.no_result ? thread.last_store : thread.last_load;
   last = std::max(last, reading.at);
   if (access.order.acquire || (late && late->before_loads)) thread.floor = std::max(thread.floor, reading.at);
-  if (log_ && cell.contended && !access.order.kernel) {
+  if (log_ && cell.contended && (!access.order.kernel || reading.missed != 0)) {
     log_->add_at(late ? late->site : log_->site(thread.id), {.kind = Event::Kind::load,
                                                              .thread = thread.id,
                                                              .address = access.address,

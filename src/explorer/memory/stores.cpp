@@ -141,7 +141,8 @@ Position MemoryModel::demand(const Access& access, Cell& cell, bool for_update, 
     if (for_update) commit_if(other, [&](const BufferedStore& store) { return store.exclusive && overlaps(store); });
     const auto count = [&] { return static_cast<std::uint32_t>(std::ranges::count_if(other.buffer, overlaps)); };
     if (count() == 0) continue;
-    const std::uint32_t left = may_miss ? choices_.choose(ChoiceKind::miss, access.thread, count() + 1) : 0;
+    const ChoiceKind kind = access.order.futex ? ChoiceKind::futex_miss : ChoiceKind::miss;
+    const std::uint32_t left = may_miss ? choices_.choose(kind, access.thread, count() + 1) : 0;
     const auto oldest = [&] { return std::ranges::find_if(other.buffer, overlaps); };
     while (count() > left) commit(other, static_cast<std::size_t>(oldest() - other.buffer.begin()));
     if (count() != 0) missed = oldest()->serial;
