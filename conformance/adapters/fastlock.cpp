@@ -59,7 +59,7 @@ void Adapter::set_up(bool use_scoped_form, const BlockHooks& hooks) {
 
 void Adapter::set_eager(bool eager) {
   using fastlock_internal::SpinLimits;
-  fastlock_internal::spin_limits = eager ? SpinLimits{1, 1, 1, 1} : SpinLimits{};
+  fastlock_internal::spin_limits = eager ? SpinLimits{1, 1, 1, 1, 1, 1, 1} : SpinLimits{};
 }
 
 std::string Adapter::describe_threads() { return to_string(fastlock::thread_dump()); }

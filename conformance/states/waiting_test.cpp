@@ -62,6 +62,82 @@ TEST(WaitHeader, PredicateFormsWaitUntilThePredicateHolds) {
   }
 }
 
+// Five waiters, oldest first, all notified. The unlock has woken the first two, which have yet to look at the lock.
+struct NotifiedCrowd {
+  NotifiedCrowd() {
+    for (Actor& waiter : waiters) {
+      waiter.start_until_blocked([this] {
+        const Guard held(header);
+        header.wait();
+        ++returned;
+      });
+      waiter.stop_on_waking();
+    }
+    {
+      const Guard held(header);
+      header.notify_all();
+    }
+    waiters[0].await_stop();
+    waiters[1].await_stop();
+  }
+
+  void finish(std::initializer_list<std::size_t> order) {
+    for (const std::size_t index : order) {
+      waiters[index].await_stop();
+      waiters[index].resume();
+      waiters[index].finish();
+    }
+  }
+
+  Header header;
+  int returned = 0;
+  std::array<Actor, 5> waiters;
+};
+
+TEST(WaitHeader, EachUnlockWakesTwoNotifiedThreadsWhileTheSuccessorIsOnItsWay) {
+  NotifiedCrowd crowd;
+  crowd.finish({1, 3, 4, 2, 0});
+  EXPECT_EQ(crowd.returned, 5);
+}
+
+TEST(WaitHeader, NotifiedThreadsThatWakeTooEarlyParkAgain) {
+  NotifiedCrowd crowd;
+  {
+    const Guard held(crowd.header);
+    crowd.waiters[1].resume_until_blocked();
+    crowd.waiters[1].stop_on_waking();
+    EXPECT_EQ(crowd.returned, 0);
+  }
+  crowd.finish({2, 3, 4, 0, 1});
+  EXPECT_EQ(crowd.returned, 5);
+}
+
+TEST(WaitHeader, ANotifiedThreadMayLeaveBeforeItsTurnToBeWoken) {
+  Header header;
+  std::array<Actor, 4> waiters;
+  fastlock::ThreadHandle third;
+  for (Actor& waiter : waiters) {
+    waiter.start_until_blocked([&, is_third = &waiter == &waiters[2]] {
+      if (is_third) third = fastlock::ThreadHandle::current();
+      const Guard held(header);
+      header.wait();
+      EXPECT_EQ(fastlock::interrupted(), is_third);
+    });
+    if (&waiter != &waiters[2]) waiter.stop_on_waking();
+  }
+  {
+    const Guard held(header);
+    header.notify_all();
+  }
+  third.interrupt();
+  waiters[2].finish();
+  for (const std::size_t index : {3U, 1U, 0U}) {
+    waiters[index].await_stop();
+    waiters[index].resume();
+    waiters[index].finish();
+  }
+}
+
 TEST(WaitHeader, TimedPredicateFormsReturnItsLastValue) {
   Header header;
   const Guard held(header);

@@ -25,7 +25,7 @@ void drop_internal_locks() {
 bool keep_in_child(Monitor& monitor) {
   monitor.entrants = {};
   monitor.waiters = {};
-  monitor.successor = nullptr;
+  monitor.successor = monitor.notified = nullptr;
   if (monitor.owner != no_thread) return true;
   // Otherwise the header has been unlocked for a successor, and someone may have fast-locked it since.
   const HeaderWord header = monitor.object->load();

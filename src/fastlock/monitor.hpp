@@ -24,12 +24,23 @@ struct Monitor {
   // On a 32-bit CPU the count itself may go higher than its report.
   std::size_t hold_count() const { return static_cast<std::size_t>(std::min<std::uint64_t>(holds, SIZE_MAX)); }
 
+  // Returns `notified`, and moves it on to the next.
+  QueueNode& take_notified() {
+    QueueNode& node = *notified;
+    do {
+      notified = notified->next;
+    } while (notified != nullptr && !notified->notified);
+    return node;
+  }
+
   Word* object;
   Monitor* next_in_table = nullptr;
   ThreadId owner = no_thread;
   std::uint64_t holds = 0;  // Of a named owner.
   // An entrant that has been woken and has yet to try for the lock. While there is one, no unlock wakes another.
   QueueNode* successor = nullptr;
+  // The oldest entrant that a notification queued and that no unlock has woken. No later such entrant has been woken.
+  QueueNode* notified = nullptr;
   ThreadQueue<QueueNode::Place::entrants> entrants;
   ThreadQueue<QueueNode::Place::waiters> waiters;
 };

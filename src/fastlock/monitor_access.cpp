@@ -16,12 +16,23 @@ namespace {
 
 using fastlock::State;
 
-void park_between_hooks(ThreadState& self, Deadline deadline) noexcept {
+enum class Spin { none, for_unlock, for_reply };
+
+Spin spin_before_park(const Monitor& monitor, const QueueNode& node) {
+  // An anonymous owner has already outlasted this thread's spinning.
+  if (monitor.entrants.front() == &node) return monitor.owner == anonymous_owner ? Spin::none : Spin::for_unlock;
+  const bool has_one_partner = monitor.successor != nullptr && monitor.entrants.is_only(*monitor.successor);
+  return has_one_partner && monitor.waiters.is_only(node) ? Spin::for_reply : Spin::none;
+}
+
+void park_between_hooks(ThreadState& self, Spin spin, Deadline deadline) noexcept {
   // The inner park would use up the permit that the outer one needs.
   if (self.in_hook) fatal("a blocking hook blocked on a Header");
   const fastlock::Options& options = settings();
   self.in_hook = true;
   if (options.before_block) options.before_block();
+  if (spin == Spin::for_unlock) self.parker.await_permit(spin_limits.entrant);
+  if (spin == Spin::for_reply) self.reply_spin.maybe([&] { return self.parker.await_permit(spin_limits.reply); });
   self.parker.park(deadline);
   if (options.after_block) options.after_block();
   self.in_hook = false;
@@ -41,7 +52,9 @@ void MonitorAccess::take_bucket() {
 
 void MonitorAccess::drop_bucket() {
   bucket_->lock.unlock();
-  if (to_wake_ != nullptr) std::exchange(to_wake_, nullptr)->unpark();
+  for (Parker*& parker : to_wake_) {
+    if (parker != nullptr) std::exchange(parker, nullptr)->unpark();
+  }
 }
 
 void MonitorAccess::add(Monitor* monitor, InflationCause cause) {
@@ -99,6 +112,7 @@ bool MonitorAccess::contend(QueueNode& node, std::uint64_t holds, Deadline deadl
     if (!monitor_->entrants.has(node)) monitor_->entrants.push_back(node);
     park(node, deadline);
   }
+  if (monitor_->notified == &node) monitor_->take_notified();
   if (monitor_->entrants.has(node)) monitor_->entrants.remove(node);
   // Giving up leaves the monitor to its owner, so it never deflates or wakes anyone.
   if (monitor_->owner != no_thread) return false;
@@ -124,9 +138,16 @@ void MonitorAccess::release() {
 
 void MonitorAccess::hand_over() {
   monitor_->owner = no_thread;
-  if (monitor_->successor != nullptr || monitor_->entrants.is_empty()) return;
-  monitor_->successor = monitor_->entrants.front();
-  to_wake_ = &monitor_->successor->thread->parker;
+  if (monitor_->successor == nullptr && !monitor_->entrants.is_empty()) {
+    monitor_->successor = monitor_->entrants.front();
+    if (monitor_->successor == monitor_->notified) monitor_->take_notified();
+    to_wake_[0] = &monitor_->successor->thread->parker;
+  }
+  // One by one, a crowd of notified threads would each wait for a sleeping CPU to wake. So two are woken for each that
+  // leaves. One that comes too early only parks again.
+  for (Parker*& parker : to_wake_) {
+    if (parker == nullptr && monitor_->notified != nullptr) parker = &monitor_->take_notified().thread->parker;
+  }
 }
 
 void MonitorAccess::free_monitor() {
@@ -134,13 +155,21 @@ void MonitorAccess::free_monitor() {
   delete std::exchange(monitor_, nullptr);
 }
 
+// Inflating the header again costs a holder on the fast path a system call, so a woken thread is in no hurry to.
+void MonitorAccess::let_holder_run() const {
+  for (unsigned round = 0; round < spin_limits.successor_rounds; ++round) {
+    if (word_->load().state() != State::fast_locked) return;
+    spin(spin_limits.successor << round);
+  }
+}
+
 void MonitorAccess::park(QueueNode& node, Deadline deadline) {
+  const Spin spin = spin_before_park(*monitor_, node);
   drop_bucket();
   if (!deadline.is_immediate()) {
-    park_between_hooks(*node.thread, deadline);
+    park_between_hooks(*node.thread, spin, deadline);
     word_ = monitor_->object;
-    // Inflating the header again at once would slow down a holder that is about to leave.
-    if (word_->load().state() == State::fast_locked) spin(spin_limits.successor);
+    let_holder_run();
   }
   take_bucket();
 }

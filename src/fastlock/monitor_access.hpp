@@ -1,6 +1,7 @@
 // The steps of the locking protocol that need an object's bucket lock. docs/protocol.md explains them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include <fastlock/internal/deadline.hpp>
@@ -14,8 +15,8 @@ namespace fastlock_internal {
 using Inflations = fastlock::Stats::Inflations;
 using InflationCause = std::uint64_t Inflations::*;
 
-// Holds the bucket lock for its life, except inside park(). A thread that a step wakes is unparked once that lock has
-// been dropped.
+// Holds the bucket lock for its life, except inside park(). The threads that a step wakes are unparked once that lock
+// has been dropped.
 class MonitorAccess {
  public:
   explicit MonitorAccess(Word& word);
@@ -50,11 +51,12 @@ class MonitorAccess {
   void inflate_header();
   void hand_over();
   void free_monitor();
+  void let_holder_run() const;
 
   Word* word_;
   Bucket* bucket_ = nullptr;
   Monitor* monitor_ = nullptr;
-  Parker* to_wake_ = nullptr;
+  std::array<Parker*, 2> to_wake_{};
 };
 
 }  // namespace fastlock_internal

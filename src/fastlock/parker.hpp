@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "futex.hpp"
+#include "spin_limits.hpp"
 
 namespace fastlock_internal {
 
@@ -23,6 +24,15 @@ class Parker {
       futex_wait(state_, sleeping, deadline);
     }
     drop_permit();
+  }
+
+  // Spins until there is a permit, and leaves it for park(). Then neither side makes a system call.
+  bool await_permit(unsigned pauses) const {
+    for (; pauses > 0; --pauses) {
+      if (state_.load(std::memory_order_relaxed) == permit) return true;
+      spin_pause();
+    }
+    return false;
   }
 
   // Also for a new thread, which has no use for its predecessor's.

@@ -84,6 +84,7 @@ inline drop_bucket() {
     :: else
     fi
   }
+  atomic { if :: early != NOBODY -> permit[early] = true; early = NOBODY :: else fi }
 }
 
 inline join() {
@@ -122,7 +123,8 @@ inline free_monitor() {
 inline hand_over() {
   atomic {
     TOUCH_MONITOR; owner = NOBODY; holds = 0;
-    if :: successor == NOBODY && entrants != 0 -> choose(entrants, wake); successor = wake :: else fi
+    if :: successor == NOBODY && entrants != 0 -> choose(entrants, wake); successor = wake :: else fi;
+    if :: choose(entrants, early) :: true fi     /* any entrant stands for a notified one */
   }
 }
 
@@ -173,7 +175,7 @@ active [N] proctype Thread() {
   byte addr;                      /* `this` */
   byte stack;                     /* lock-stack entries for the object */
   byte depth;                     /* holds, as the caller counts them */
-  byte wake = NOBODY;
+  byte wake = NOBODY, early = NOBODY;
   bool leaving, destroy;
 
 idle:

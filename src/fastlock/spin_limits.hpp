@@ -9,7 +9,11 @@ namespace fastlock_internal {
 struct SpinLimits {
   unsigned first_backoff = 16;  // A contender's first pause. Each round doubles it.
   unsigned backoff_rounds = 6;
-  unsigned successor = 200;  // A woken thread that finds the lock taken again.
+  // The same, for a woken thread that finds the lock taken again.
+  unsigned successor = 32;
+  unsigned successor_rounds = 7;
+  unsigned entrant = 100;  // The oldest entrant, for its permit.
+  unsigned reply = 3000;   // A waiter, for its permit: longer than a sleeping CPU takes to wake.
   unsigned internal_lock = 100;
 };
 

@@ -18,6 +18,7 @@ struct QueueNode {
   ThreadId id;
   std::uint64_t block;
   bool timed;
+  bool notified = false;
   Place place = Place::nowhere;
   QueueNode* previous = nullptr;
   QueueNode* next = nullptr;
@@ -28,6 +29,7 @@ class ThreadQueue {
  public:
   QueueNode* front() const { return first_; }
   bool is_empty() const { return first_ == nullptr; }
+  bool is_only(const QueueNode& node) const { return first_ == &node && last_ == &node; }
   bool has(const QueueNode& node) const { return node.place == Place; }
 
   void push_back(QueueNode& node) {

@@ -9,6 +9,7 @@
 #include "guard_list.hpp"
 #include "internal_lock.hpp"
 #include "parker.hpp"
+#include "reply_spin.hpp"
 
 namespace fastlock_internal {
 
@@ -30,6 +31,7 @@ struct ThreadState {
   std::atomic<std::uint64_t> slow_path_entries{0};  // Of every thread that has had this record.
   std::uint64_t blocks = 0;                         // Numbers its blocks, so that a dump can tell them apart.
   bool in_hook = false;
+  ReplySpin reply_spin;
   GuardList guards;
 
   // Written under the registry's lock.

@@ -47,6 +47,8 @@ void move_oldest_waiter(Monitor& monitor) {
   monitor.waiters.remove(node);
   node.timed = false;
   monitor.entrants.push_back(node);
+  node.notified = true;
+  if (monitor.notified == nullptr) monitor.notified = &node;
 }
 
 }  // namespace
