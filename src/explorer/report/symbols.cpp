@@ -2,7 +2,9 @@
 #include "explorer/report/symbols.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/SHA256.h>
 
@@ -13,10 +15,10 @@ namespace {
 
 std::string known(const std::string& name) { return name == llvm::DILineInfo::BadString ? "" : name; }
 
-llvm::symbolize::LLVMSymbolizer::Options options() {
-  llvm::symbolize::LLVMSymbolizer::Options chosen;
-  chosen.PrintFunctions = llvm::DILineInfoSpecifier::FunctionNameKind::LinkageName;
-  return chosen;
+// LLVM would print its complaints, and it has many about the harmless gaps that GCC leaves in RISC-V's range tables.
+std::unique_ptr<llvm::DWARFContext> read_debug_information(const llvm::object::ObjectFile& object) {
+  return llvm::DWARFContext::create(object, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "",
+                                    llvm::consumeError, llvm::consumeError);
 }
 
 }  // namespace
@@ -24,7 +26,8 @@ llvm::symbolize::LLVMSymbolizer::Options options() {
 struct Symbols::Parts {
   std::uint64_t bias = 0;
   std::unique_ptr<llvm::object::ObjectFile> object;  // Null if its sections are damaged: then nothing has a name.
-  llvm::symbolize::LLVMSymbolizer symbolizer{options()};
+  llvm::symbolize::LLVMSymbolizer symbolizer;
+  std::unique_ptr<llvm::DWARFContext> debug;  // Read at first use.
 };
 
 Symbols::Symbols(std::string_view file, std::uint64_t bias) : parts_(std::make_unique<Parts>()) {
@@ -38,12 +41,20 @@ Symbols::~Symbols() = default;
 std::vector<SourcePlace> Symbols::places(std::uint64_t pc) const {
   std::vector<SourcePlace> found;
   if (!parts_->object) return found;
-  const auto frames =
-      llvm::expectedToOptional(parts_->symbolizer.symbolizeInlinedCode(*parts_->object, {pc - parts_->bias}));
-  for (std::uint32_t i = 0; frames && i < frames->getNumberOfFrames(); ++i) {
-    const llvm::DILineInfo& frame = frames->getFrame(i);
-    found.push_back({known(frame.FunctionName), frame.Line == 0 ? "" : known(frame.FileName), frame.Line});
+  if (!parts_->debug) parts_->debug = read_debug_information(*parts_->object);
+  using Wanted = llvm::DILineInfoSpecifier;
+  const llvm::object::SectionedAddress address{pc - parts_->bias};
+  const llvm::DIInliningInfo frames = parts_->debug->getInliningInfoForAddress(
+      address, {Wanted::FileLineInfoKind::AbsoluteFilePath, Wanted::FunctionNameKind::LinkageName});
+  for (std::uint32_t i = 0; i < frames.getNumberOfFrames(); ++i) {
+    const llvm::DILineInfo& frame = frames.getFrame(i);
+    found.push_back(
+        {llvm::demangle(known(frame.FunctionName)), frame.Line == 0 ? "" : known(frame.FileName), frame.Line});
   }
+  // The symbol table also knows functions without debug information, and the whole names of local ones.
+  if (found.empty()) found.emplace_back();
+  const auto symbol = llvm::expectedToOptional(parts_->symbolizer.symbolizeData(*parts_->object, address));
+  if (symbol && !known(symbol->Name).empty()) found.back().function = symbol->Name;
   return found;
 }
 
