@@ -8,10 +8,7 @@
 namespace fastlock_internal {
 
 bool interrupt_pending(const ThreadState& self) {
-  // Pairs with the fence in interrupt(). Without it this thread misses the flag while the interrupter sees the old
-  // permit, and the waiter parks for ever. Scenario: interrupt_races_wait, interrupt_twice.
-  // audit(lock x86_64): taking the bucket lock has just been a full fence, which it is on no other CPU.
-  std::atomic_thread_fence(std::memory_order_seq_cst);
+  // The last park has acquired the flag of any interrupt whose permit it took.
   return self.interrupt.load(std::memory_order_relaxed) == ThreadState::interrupt_word(self.id, true);
 }
 
@@ -38,9 +35,6 @@ void ThreadHandle::interrupt() const noexcept {
   while (!state_->interrupt.compare_exchange_weak(seen, pending, fastlock_internal::releasing_cas)) {
     if (seen != pending && seen != ThreadState::interrupt_word(id_, false)) return;  // The thread has ended.
   }
-  // Pairs with the fence in interrupt_pending(). Scenario: interrupt_races_wait, interrupt_twice.
-  // audit(lock fence x86_64 riscv64): C++ needs it, but on these CPUs nothing passes the CAS above.
-  std::atomic_thread_fence(std::memory_order_seq_cst);
   state_->parker.unpark();
 }
 

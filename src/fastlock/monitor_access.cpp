@@ -22,7 +22,7 @@ Spin spin_before_park(const Monitor& monitor, const QueueNode& node) {
   // An anonymous owner has already outlasted this thread's spinning.
   if (monitor.entrants.front() == &node) return monitor.owner == anonymous_owner ? Spin::none : Spin::for_unlock;
   const bool has_one_partner = monitor.successor != nullptr && monitor.entrants.is_only(*monitor.successor);
-  return has_one_partner && monitor.waiters.is_only(node) ? Spin::for_reply : Spin::none;
+  return has_one_partner && monitor.waiters.is_only(node) && !node.timed ? Spin::for_reply : Spin::none;
 }
 
 void park_between_hooks(ThreadState& self, Spin spin, Deadline deadline) noexcept {
@@ -156,9 +156,9 @@ void MonitorAccess::free_monitor() {
 }
 
 // Inflating the header again costs a holder on the fast path a system call, so a woken thread is in no hurry to.
-void MonitorAccess::let_holder_run() const {
+void MonitorAccess::let_holder_run(Deadline deadline) const {
   for (unsigned round = 0; round < spin_limits.successor_rounds; ++round) {
-    if (word_->load().state() != State::fast_locked) return;
+    if (word_->load().state() != State::fast_locked || deadline.has_passed()) return;
     spin(spin_limits.successor << round);
   }
 }
@@ -169,7 +169,7 @@ void MonitorAccess::park(QueueNode& node, Deadline deadline) {
   if (!deadline.is_immediate()) {
     park_between_hooks(*node.thread, spin, deadline);
     word_ = monitor_->object;
-    let_holder_run();
+    let_holder_run(deadline);
   }
   take_bucket();
 }

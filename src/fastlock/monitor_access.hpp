@@ -51,7 +51,7 @@ class MonitorAccess {
   void inflate_header();
   void hand_over();
   void free_monitor();
-  void let_holder_run() const;
+  void let_holder_run(Deadline deadline) const;
 
   Word* word_;
   Bucket* bucket_ = nullptr;

@@ -12,8 +12,8 @@ namespace fastlock_internal {
 // unpark() may come late, even after the thread has ended. So a parker is never freed, and whoever parks checks again
 // what it was waiting for.
 //
-// A parker orders no memory. What a thread waits for is under a bucket lock, which it takes after each park, or is the
-// interrupt flag, which has fences of its own.
+// A thread that takes a permit sees what came before the unpark(): an interrupt flag, or a collector's move. Both sides
+// use atomic updates of one word, so no store has to be kept ahead of a load, and no full fence is needed.
 class Parker {
  public:
   // Takes the permit, and sleeps first if there is none. Only the parker's own thread calls this.
@@ -23,7 +23,9 @@ class Parker {
     if (state_.compare_exchange_strong(expected, sleeping, std::memory_order_relaxed)) {
       futex_wait(state_, sleeping, deadline);
     }
-    drop_permit();
+    // Pairs with unpark(). Without it this thread may use up the permit, miss what it was for, and park for ever.
+    // Scenario: interrupt_races_wait, interrupt_twice.
+    state_.exchange(empty, std::memory_order_acquire);
   }
 
   // Spins until there is a permit, and leaves it for park(). Then neither side makes a system call.
@@ -35,12 +37,12 @@ class Parker {
     return false;
   }
 
-  // Also for a new thread, which has no use for its predecessor's.
+  // For a new thread, which has no use for its predecessor's.
   void drop_permit() { state_.store(empty, std::memory_order_relaxed); }
 
   void unpark() {
-    // If this were not atomic it could miss a sleeper. Scenario: interrupt_races_wait, notify_races_wait.
-    if (state_.exchange(permit, std::memory_order_relaxed) == sleeping) futex_wake_one(state_);
+    // Pairs with the exchange in park(). Scenario: interrupt_races_wait, interrupt_twice.
+    if (state_.exchange(permit, std::memory_order_release) == sleeping) futex_wake_one(state_);
   }
 
  private:
