@@ -109,9 +109,16 @@ class OtherLock {
     end_for_lack_of(Features::wait);
   }
 
+  // For the suites, an early return counts as notified too, which shows a notification that was kept from before.
+  // Scenarios do without: reading the clock orders memory.
   bool wait_for(std::chrono::nanoseconds timeout) {
-    if constexpr (supports(Features::wait))
-      return notified_during(timeout.count() > 0, [&] { inner_.wait_for(timeout); });
+    if constexpr (supports(Features::wait)) {
+      using Clock = std::chrono::steady_clock;
+      const bool timed = expect_block != nullptr;
+      const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
+      return notified_during(timeout.count() > 0, [&] { inner_.wait_for(timeout); }) ||
+             (timed && Clock::now() - start < timeout);
+    }
     end_for_lack_of(Features::wait);
   }
 

@@ -118,7 +118,7 @@ std::uint32_t LockAdapter::identity_hash() {
 
 // Handles are copied freely, so the reference is never deleted.
 LockAdapter::Thread LockAdapter::current_thread() {
-  thread_local jobject self = keep(jni->CallStaticObjectMethod(java().thread, java().current_thread));
+  static thread_local jobject self = keep(jni->CallStaticObjectMethod(java().thread, java().current_thread));
   return {self};
 }
 

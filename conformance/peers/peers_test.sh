@@ -27,12 +27,23 @@ expect_row() { grep -Eq -- "$1" "$log" || fail "no row '$1' in:"$'\n'"$(cat "$lo
 
 copy_example() { cp -r "$root/examples/spin_lock" "$scratch/my project"; }
 
+# The lock `keeper` saves a notification for the next timed wait.
+copy_peers_with_a_faulty_one() {
+  cp -r "$root/conformance/peers" "$scratch"
+  sed -i "s|(../.. |(\"$root\" |" "$scratch/peers/CMakeLists.txt"
+  echo 'fastlock_test_lock(keeper ADAPTER keeper.hpp SUPPORTS recursion wait)' >>"$scratch/peers/CMakeLists.txt"
+  sed 's/condition_.notify_one();/kept_ = true; &/; s/condition_.wait_for(/if (!kept_) &/; s/int holds_ = 0;/& bool kept_ = false;/' \
+    "$scratch/peers/standard.hpp" >"$scratch/peers/keeper.hpp"
+}
+
 case $2 in
   peers)
     need /usr/lib/jvm/default-java/bin/javac
-    configure "$root/conformance/peers" || fail "$(cat "$log")"
+    copy_peers_with_a_faulty_one
+    configure "$scratch/peers" || fail "$(cat "$log")"
     build
-    expect_run 0 test
+    expect_run 1 test "$target.keeper.Wait.ANotificationIsNotKeptForALaterWait"
+    expect_run 0 test --mode standard --mode pthread --mode hotspot
     expect_row 'standard +native +[0-9]+ ok '
     expect_row 'pthread +native +1 ok, [0-9]+ n/a'
     expect_row 'hotspot +native .* barriers unchecked'
