@@ -29,12 +29,14 @@ class Catches(unittest.TestCase):
         for method, script, verdict in [
             ("conformance", 'test "$FASTLOCK_MODE" = heavy', Verdict.PASSED),
             ("conformance", "exit 1", Verdict.FAILED),
-            ("stress", "kill -KILL $$", Verdict.FAILED),
+            ("conformance", "exit 2", Verdict.UNCLEAR),
+            ("stress", "kill -TERM $$", Verdict.FAILED),
+            ("stress", "kill -KILL $$", Verdict.UNCLEAR),
             ("stress", "exit 3", Verdict.UNCLEAR),
             ("explore", "exit 1", Verdict.FAILED),
             ("explore", "exit 2", Verdict.UNCLEAR),
             ("explore", "exit 3", Verdict.UNCLEAR),
-            ("explore", "kill -KILL $$", Verdict.UNCLEAR),
+            ("explore", "kill -TERM $$", Verdict.UNCLEAR),
         ]:
             self.assertEqual(run_test(shell(method, script), 60).verdict, verdict, (method, script))
 

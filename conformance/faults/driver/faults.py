@@ -43,6 +43,7 @@ class Hunt:
         scratch.build("the copy, with no fault,")
         self.clean_digests = scratch.digests()
         self.tests = [test for test in scratch.tests() if test.mode in modes and not test.must_fail]
+        self.saw_failure = False
         self.limits: dict[Test, float] = {}
         progress(f"Running {len(self.tests)} tests with no fault")
         for method in METHODS:
@@ -59,7 +60,13 @@ class Hunt:
         with self.scratch.planted(fault):
             self.scratch.build(fault.name)
             reached = [name for name, digest in self.scratch.digests().items() if digest != self.clean_digests[name]]
-            return {method: self.catches_by(method, fault, reached) for method in METHODS}
+            self.saw_failure = False
+            catches = {method: self.catches_by(method, fault, reached) for method in METHODS}
+            # A busy machine can stall any test, so hangs alone count only if one repeats, with far more time.
+            hung = (test for found in catches.values() for test in found.values())
+            if self.saw_failure or any(run_test(test, 5 * self.limits[test]).is_catch for test in hung):
+                return catches
+            return {method: {} for method in METHODS}
 
     def catches_by(self, method: str, fault: Fault, targets: list[str]) -> dict[str, Test]:
         found: dict[str, Test] = {}
@@ -76,6 +83,8 @@ class Hunt:
                 ending = run_test(test, self.limits[test])
                 if ending.verdict != Verdict.PASSED:
                     progress(f"  {test.name} {ending.verdict.value}")
+                if ending.verdict == Verdict.FAILED:
+                    self.saw_failure = True
                 if ending.is_catch:
                     found[target] = test
                     return

@@ -65,7 +65,8 @@ def judge(method: str, status: int | None, output: str) -> Verdict:
         return Verdict.HUNG if method == "conformance" or WATCHDOG in output else Verdict.UNCLEAR
     if status == 0:
         return Verdict.PASSED
-    if (method == "explore" and status != 1) or (method == "stress" and status in (2, 3)):
+    # Bad usage, an inconclusive run, or a kill from outside, as for lack of memory.
+    if status in (2, 3, -signal.SIGKILL) or (method == "explore" and status != 1):
         return Verdict.UNCLEAR
     return Verdict.FAILED
 
