@@ -29,6 +29,7 @@ class Cpu {
   // stores. It has on_instruction(pc), on_load(address, size) and on_store(address, size, value). Each call comes
   // before the instruction or access that it announces, and an access is of at most 8 bytes.
   template <typename Listener>
+  // NOLINTNEXTLINE(readability-non-const-parameter): the other constructor maps it for writing.
   Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, Listener& listener)
       : Cpu(isa, model, memory, &listener,
             {announce_instruction<Listener>, announce_load<Listener>, announce_store<Listener>}) {}

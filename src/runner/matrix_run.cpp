@@ -82,7 +82,7 @@ class MatrixRun {
     }
     result.add(std::move(attempt), options_.attempts);
     if (result.histogram) results_.runs[0].seed = result.histogram->seed;
-    if (evidence_) keep_evidence(tests_[index], result, failed);
+    keep_evidence(tests_[index], result, failed);
     if (failed && result.failures == 1) {
       progress.clear();
       std::cerr << headline(result) + "\n";
@@ -94,6 +94,7 @@ class MatrixRun {
 
   // A full disk must not cost the failure itself.
   void keep_evidence(const Test& test, TestResult& result, bool failed) const {
+    if (!evidence_) return;
     try {
       if (failed) {
         result.evidence = evidence_->files_of(test);

@@ -136,7 +136,7 @@ class Scan {
     const auto prefix = std::ranges::find(bytes, 0xf0);
     const bool has_prefix = instruction.order.locked && prefix - bytes.begin() < 2;
     if (has_prefix) bytes.erase(prefix);
-    const std::string text = disassembler_.text(bytes);
+    std::string text = disassembler_.text(bytes);
     if (instruction.operation == Operation::fence && !instruction.order.locked) return text;
     return concat(has_prefix ? "lock " : "", words(text).at(0));
   }

@@ -93,9 +93,8 @@ void AddressSpace::checkpoint() {
 }
 
 void AddressSpace::roll_back() {
-  for (auto cell = saved_cells_.rbegin(); cell != saved_cells_.rend(); ++cell)
-    std::memcpy(host(cell->address), &cell->value, sizeof cell->value);
-  saved_cells_.clear();
+  for (; !saved_cells_.empty(); saved_cells_.pop_back())
+    std::memcpy(host(saved_cells_.back().address), &saved_cells_.back().value, sizeof saved_cells_.back().value);
   for (; !saved_pages_.empty(); saved_pages_.pop_back()) {
     const auto [first, count] = saved_pages_.back();
     std::memcpy(&pages_[first], saved_states_.data() + saved_states_.size() - count, count);

@@ -266,9 +266,11 @@ inline std::optional<Position> MemoryModel::load_if_private(const Access& access
 // reads.
 inline Position MemoryModel::unseen_position(const Thread& thread, const Cell& cell, Cell::Use last_write) {
   const auto by_another = [&](Cell::Use use) { return use.thread == thread.id ? 0 : use.at; };
+  // NOLINTBEGIN(modernize-min-max-use-initializer-list): GCC makes a loop of a list, and this is on every store.
   const Position own = std::max(thread.floor, std::max(thread.last_store, thread.last_load));
   const Position read = std::max(by_another(cell.reads[0]), by_another(cell.reads[1]));
   return std::max(own, std::max(read, by_another(last_write)));
+  // NOLINTEND(modernize-min-max-use-initializer-list)
 }
 
 inline void MemoryModel::write_private(Thread& thread, Cell& cell, const Access& access) {
