@@ -23,3 +23,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global safe.directory "$PWD"
       - run: bash .ci/run
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: results
+          path: build/results
