@@ -24,7 +24,8 @@ class Parker {
       futex_wait(state_, sleeping, deadline);
     }
     // Pairs with unpark(). Without it this thread may use up the permit, miss what it was for, and park for ever.
-    // Scenario: interrupt_races_wait, interrupt_twice.
+    // Scenario: interrupt_races_park. audit(lock): on x86_64, taking the bucket lock after a park is a full fence.
+    // audit(acquire riscv64): the explorer lets no later store pass an AMO, so the bucket lock's sc.aq covers for it.
     state_.exchange(empty, std::memory_order_acquire);
   }
 
@@ -42,6 +43,7 @@ class Parker {
 
   void unpark() {
     // Pairs with the exchange in park(). Scenario: interrupt_races_wait, interrupt_twice.
+    // audit(fence riscv64): C++ needs it, but there each caller's last atomic update has already ordered it.
     if (state_.exchange(permit, std::memory_order_release) == sleeping) futex_wake_one(state_);
   }
 
