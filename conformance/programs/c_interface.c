@@ -66,19 +66,28 @@ static void* fail_to_lock(void* unused) {
   return unused;
 }
 
+static void* pass_through(void* unused) {
+  CHECK(fastlock_lock(&first) == FASTLOCK_OK && fastlock_unlock(&first) == FASTLOCK_OK);
+  return unused;
+}
+
 static void locks_and_guards(void) {
   static const fastlock_state guarded[] = {FASTLOCK_FAST_LOCKED, FASTLOCK_STACK_LOCKED, FASTLOCK_INFLATED};
   fastlock_guard guard;
   uint32_t hash = 0;
+  configure_hooks();
   CHECK(sizeof first == 8 && _Alignof(fastlock_header) == 8);
   CHECK(fastlock_init(&first, FASTLOCK_MAX_PAYLOAD) == FASTLOCK_OK);
   CHECK(fastlock_guard_enter(&guard, &first) == FASTLOCK_OK);
   CHECK(fastlock_header_state(&first) == guarded[mode()] && fastlock_payload(&first) == FASTLOCK_MAX_PAYLOAD);
   finish(start(fail_to_lock));
+  /* A time-out may pass before its thread inflates the header. A thread that blocks has inflated it. */
+  const pthread_t contender = start_until_blocked(pass_through);
   CHECK(fastlock_lock(&first) == FASTLOCK_OK && fastlock_hold_count(&first) == 2);
   CHECK(fastlock_identity_hash(&first, &hash) == FASTLOCK_OK && hash != 0);
   CHECK(fastlock_set_payload(&first, 5) == FASTLOCK_OK);
   CHECK(fastlock_unlock(&first) == FASTLOCK_OK && fastlock_guard_exit(&guard) == FASTLOCK_OK);
+  finish(contender);
   CHECK(first.word == ((uint64_t)hash << 33 | 5 << 8));
   const fastlock_stats stats = fastlock_get_stats();
   CHECK(stats.live_monitors == 0 && stats.deflations == stats.inflations.contention + stats.inflations.mode);
