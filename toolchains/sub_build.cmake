@@ -25,6 +25,12 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "riscv64")
   add_compile_options(-fasynchronous-unwind-tables)  # For the stacks of a hung test; other CPUs have them anyway.
   link_libraries(atomic)               # GCC 12 calls it for atomics of less than four bytes.
 endif()
+if(fastlock_port STREQUAL "aarch64")
+  add_library(fastlock_select_atomics STATIC ${PROJECT_SOURCE_DIR}/conformance/harness/select_atomics.cpp)
+  set_target_properties(fastlock_select_atomics PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  link_libraries(fastlock_select_atomics)
+  add_link_options(LINKER:--wrap=__getauxval,--undefined=__wrap___getauxval)  # Its caller, libgcc, is linked later.
+endif()
 include(${CMAKE_CURRENT_LIST_DIR}/testing.cmake)
 if(NOT fastlock_sanitizers)
   # Only --gtest_stream_result_to calls it, and it cannot work in a static program.

@@ -9,8 +9,6 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/atomics.hpp"
-
 namespace conformance {
 namespace {
 
@@ -58,7 +56,6 @@ std::string filter_of_applicable_cases(bool scoped) {
 }  // namespace
 
 int run_cases(int argc, char** argv, bool has_scoped_form, const std::function<void(bool)>& set_up) {
-  select_atomics();
   testing::InitGoogleTest(&argc, argv);
   bool scoped = false;
   for (const std::string_view argument : std::span(argv, static_cast<std::size_t>(argc)).subspan(1)) {

@@ -4,7 +4,6 @@
 #include <fastlock/fastlock.hpp>
 
 #include "check.h"
-#include "harness/atomics.hpp"
 
 namespace {
 
@@ -25,7 +24,6 @@ struct User {
 } const user;
 
 [[gnu::constructor(101)]] void first() {
-  conformance::select_atomics();
   use_a_lock();
   spanning.lock();
 }

@@ -1,7 +1,6 @@
 // Sets up the lock under test, and has the steps that scenarios share.
 #include "harness/lock_under_test.hpp"
 
-#include "harness/atomics.hpp"
 #include "harness/watchdog.hpp"
 
 namespace stress {
@@ -31,7 +30,6 @@ int count_if_free(Counter& counter) {
 }
 
 void set_up_lock(const Scenario& scenario, Sampling& sampling, bool watched) {
-  conformance::select_atomics();
   if (!scenario.limits.first_use) Lock::set_up(Lock::has_scoped_form(), {.before = dawdle, .after = dawdle});
   conformance::need(scenario.limits.needs);
   sampling.before_batch = Lock::set_eager;
