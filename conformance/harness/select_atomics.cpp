@@ -8,6 +8,7 @@
 
 namespace conformance {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the linker needs the name.
 [[gnu::visibility("hidden")]] unsigned long auxiliary_value(unsigned long type) asm("__wrap___getauxval");
 
 unsigned long auxiliary_value(unsigned long type) {
