@@ -18,8 +18,9 @@ fastlock_add_script_test(Protocol.FailsWithoutAnyOfItsRules ${protocol} traps)
 if(riscv64 IN_LIST FASTLOCK_TARGETS)
   fastlock_add_script_test(Atomics.KeepTheirOrderOnRiscv src/fastlock/atomics_test.sh ${riscv64_compiler})
 endif()
+# It reads QEMU's log. On an Arm host, the suite `modes` checks the same choice on the real CPU.
 if(aarch64 IN_LIST FASTLOCK_TARGETS AND aarch64_emulator)
-  fastlock_add_script_test(Atomics.AreTheTargetsOwnOnACpuWithLse conformance/harness/select_atomics_test.sh
+  fastlock_add_script_test(Atomics.AreTheTargetsOwnOnAnyArmCpu conformance/harness/select_atomics_test.sh
                            ${PROJECT_BINARY_DIR}/targets/aarch64/bin ${aarch64_emulator})
 endif()
 

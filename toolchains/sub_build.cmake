@@ -29,7 +29,8 @@ if(fastlock_port STREQUAL "aarch64")
   add_library(fastlock_select_atomics STATIC ${PROJECT_SOURCE_DIR}/conformance/harness/select_atomics.cpp)
   set_target_properties(fastlock_select_atomics PROPERTIES POSITION_INDEPENDENT_CODE ON)
   link_libraries(fastlock_select_atomics)
-  add_link_options(LINKER:--wrap=__getauxval,--undefined=__wrap___getauxval)  # Its caller, libgcc, is linked later.
+  # Without --undefined the linker would pass it by, since the compiler's runtime comes later.
+  add_link_options(LINKER:--wrap=getauxval,--wrap=__getauxval,--undefined=__wrap_getauxval)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/testing.cmake)
 if(NOT fastlock_sanitizers)
