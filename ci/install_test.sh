@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs ci/install in a copy of its files, on made-up machines whose apt-get and sudo only record their calls.
-# shellcheck source=toolchains/script_test.sh
-source "$(dirname "$0")/../toolchains/script_test.sh"
+# shellcheck source=toolchains/cmake/script_test.sh
+source "$(dirname "$0")/../toolchains/cmake/script_test.sh"
 cp -r "$(dirname "$0")/../ci" "$(dirname "$0")/../toolchains" "$scratch"
 cd "$scratch"
 printf '%s\r\n' "# A comment" "" "matrix  cmake  cmake" "matrix $scratch/none,$scratch/bin/lib* libnew libold" \

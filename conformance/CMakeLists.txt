@@ -5,11 +5,11 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # What the suites share with any other program that tests a lock.
-add_library(conformance_common STATIC harness/features.cpp harness/watchdog.cpp)
+add_library(conformance_common STATIC support/features.cpp support/watchdog.cpp)
 target_include_directories(conformance_common PUBLIC .)
 target_link_libraries(conformance_common PUBLIC Threads::Threads)
 
-add_library(conformance_harness STATIC harness/actor.cpp harness/run_cases.cpp)
+add_library(conformance_harness STATIC support/actor.cpp support/run_cases.cpp)
 target_link_libraries(conformance_harness PUBLIC conformance_common fastlock_gtest)
 
 if(FASTLOCK_LOCKS)
@@ -21,7 +21,7 @@ add_library(conformance_adapter STATIC adapters/fastlock.cpp)
 target_include_directories(conformance_adapter PUBLIC ${PROJECT_SOURCE_DIR}/src/fastlock)
 target_link_libraries(conformance_adapter PUBLIC conformance_common fastlock::fastlock)
 
-add_library(conformance_optimised OBJECT harness/optimised.cpp)
+add_library(conformance_optimised OBJECT support/optimised.cpp)
 target_link_libraries(conformance_optimised PRIVATE conformance_adapter)
 
 target_compile_definitions(conformance_harness PUBLIC FASTLOCK_TEST_PORT="${fastlock_port}")
@@ -32,7 +32,7 @@ target_precompile_headers(conformance_harness PRIVATE
 
 foreach(folder behaviour states)
   file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${folder} ${cases} harness/main.cpp)
+  add_executable(${folder} ${cases} support/main.cpp)
   target_link_libraries(${folder} PRIVATE conformance_harness fastlock_static_link)
   target_precompile_headers(${folder} REUSE_FROM conformance_harness)
   fastlock_add_matrix_tests(${folder})
@@ -40,7 +40,7 @@ endforeach()
 if(FASTLOCK_LINT_PORT)  # ci/lint checks this file for each port, so it needs a compile command of its own.
   set_source_files_properties(states/instructions_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
-target_sources(states PRIVATE harness/allocations.cpp harness/futex_watch.cpp)
+target_sources(states PRIVATE support/allocations.cpp support/futex_watch.cpp)
 target_link_libraries(states PRIVATE conformance_optimised)
 target_link_options(states PRIVATE LINKER:--wrap=syscall)
 

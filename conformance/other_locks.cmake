@@ -34,7 +34,7 @@ foreach(lock IN LISTS fastlock_locks_here)
     target_link_libraries(adapter-${lock} INTERFACE fastlock_static_link)
   endif()
 
-  add_executable(behaviour-${lock} ${cases} harness/main.cpp)
+  add_executable(behaviour-${lock} ${cases} support/main.cpp)
   target_link_libraries(behaviour-${lock} PRIVATE adapter-${lock} conformance_harness)
   fastlock_add_matrix_tests(behaviour-${lock} MODES ${lock})
 endforeach()

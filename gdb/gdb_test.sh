@@ -2,8 +2,8 @@
 # Runs examples/deadlock under real gdb, and compares what the extension prints with what the program itself printed.
 #
 #   gdb_test.sh MODE PROGRAM [EMULATOR...]
-# shellcheck source=toolchains/script_test.sh
-source "$(dirname "$0")/../toolchains/script_test.sh"
+# shellcheck source=toolchains/cmake/script_test.sh
+source "$(dirname "$0")/../toolchains/cmake/script_test.sh"
 need gdb-multiarch
 export FASTLOCK_MODE=$1 FASTLOCK_VERIFY_HEAVY=0
 program=$2

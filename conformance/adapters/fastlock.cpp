@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "harness/mode.hpp"
 #include "settings.hpp"
 #include "side_table.hpp"
 #include "spin_limits.hpp"
+#include "support/mode.hpp"
 
 namespace conformance {
 namespace {

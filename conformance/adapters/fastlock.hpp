@@ -8,8 +8,8 @@
 
 #include <fastlock/fastlock.hpp>
 
-#include "harness/block_hooks.hpp"
-#include "harness/features.hpp"
+#include "support/block_hooks.hpp"
+#include "support/features.hpp"
 
 namespace conformance {
 

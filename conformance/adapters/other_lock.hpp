@@ -14,8 +14,8 @@
 #include <utility>
 
 #include "adapters/thread_watch.hpp"
-#include "harness/block_hooks.hpp"
-#include "harness/features.hpp"
+#include "support/block_hooks.hpp"
+#include "support/features.hpp"
 
 namespace conformance {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "adapters/adapter.hpp"
-#include "harness/lock_checks.hpp"
+#include "support/lock_checks.hpp"
 
 namespace conformance {
 namespace {

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "adapters/adapter.hpp"
-#include "harness/lock_checks.hpp"
+#include "support/lock_checks.hpp"
 
 namespace conformance {
 namespace {

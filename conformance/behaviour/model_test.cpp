@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "adapters/adapter.hpp"
-#include "harness/lock_checks.hpp"
+#include "support/lock_checks.hpp"
 
 namespace conformance {
 namespace {

@@ -5,8 +5,8 @@
 #   peers_test.sh TOOLS tutorial TARGET    docs/tutorial.md holds, and a C adapter may be a prebuilt archive
 #   peers_test.sh TOOLS mistakes           a wrong call gets an error that names its cause
 root=$(cd "$(dirname "$0")/../.." && pwd)
-# shellcheck source=toolchains/script_test.sh
-source "$root/toolchains/script_test.sh"
+# shellcheck source=toolchains/cmake/script_test.sh
+source "$root/toolchains/cmake/script_test.sh"
 tools=$1 target=${3:-}
 fastlock=$scratch/build/fastlock-matrix/bin/fastlock
 log=$scratch/log

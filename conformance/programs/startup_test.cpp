@@ -11,10 +11,10 @@
 
 #include <fastlock/fastlock.hpp>
 
-#include "harness/child.hpp"
-#include "harness/lock_checks.hpp"
-#include "harness/mode.hpp"
-#include "harness/run_cases.hpp"
+#include "support/child.hpp"
+#include "support/lock_checks.hpp"
+#include "support/mode.hpp"
+#include "support/run_cases.hpp"
 
 namespace conformance {
 namespace {

@@ -4,8 +4,8 @@
 #include <new>
 #include <vector>
 
-#include "harness/futex_watch.hpp"
 #include "states/inspect.hpp"
+#include "support/futex_watch.hpp"
 
 namespace conformance {
 namespace {

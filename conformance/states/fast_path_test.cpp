@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "harness/allocations.hpp"
-#include "harness/optimised.hpp"
 #include "states/inspect.hpp"
+#include "support/allocations.hpp"
+#include "support/optimised.hpp"
 
 namespace conformance {
 namespace {

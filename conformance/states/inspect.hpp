@@ -12,8 +12,8 @@
 
 #include <fastlock/fastlock.hpp>
 
-#include "harness/lock_checks.hpp"
-#include "harness/mode.hpp"
+#include "support/lock_checks.hpp"
+#include "support/mode.hpp"
 
 namespace fastlock {
 void PrintTo(State state, std::ostream* out);  // NOLINT(readability-identifier-naming): GoogleTest's name.

@@ -1,13 +1,13 @@
 // The instructions with which a hand-written fast path really reads and writes the header, caught by page faults.
-// QEMU ignores acquire and release, so nothing else in the matrix notices if one goes missing.
+// QEMU ignores acquire and release, so no other test that runs under it notices if one goes missing.
 #ifndef FASTLOCK_PORTABLE
 
 #include <array>
 #include <cstring>
 #include <string>
 
-#include "harness/atomics.hpp"
 #include "states/inspect.hpp"
+#include "support/atomics.hpp"
 
 namespace conformance {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <fastlock/fastlock.h>
 
-#include "harness/allocations.hpp"
-#include "harness/child.hpp"
-#include "harness/optimised.hpp"
 #include "states/inspect.hpp"
+#include "support/allocations.hpp"
+#include "support/child.hpp"
+#include "support/optimised.hpp"
 
 namespace conformance {
 namespace {

@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "harness/child.hpp"
 #include "states/inspect.hpp"
+#include "support/child.hpp"
 
 namespace conformance {
 namespace {

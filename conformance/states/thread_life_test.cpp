@@ -8,8 +8,8 @@
 #include <set>
 
 #include "adapters/fastlock.hpp"
-#include "harness/child.hpp"
 #include "states/inspect.hpp"
+#include "support/child.hpp"
 
 namespace conformance {
 namespace {

@@ -8,8 +8,8 @@
 #include <limits>
 #include <vector>
 
-#include "harness/futex_watch.hpp"
 #include "states/inspect.hpp"
+#include "support/futex_watch.hpp"
 
 namespace conformance {
 namespace {

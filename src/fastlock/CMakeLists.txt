@@ -4,10 +4,10 @@ include(GNUInstallDirs)
 
 # Each group is one object file, so a static program carries only the groups that it calls.
 set(core_sources
-  fork.cpp futex.cpp header_fields.cpp interrupt.cpp lock.cpp monitor_access.cpp ownership.cpp roots.cpp settings.cpp
-  side_table.cpp stack_locking.cpp stats.cpp thread_state.cpp wait.cpp)
-set(dump_sources deadlock.cpp dump_text.cpp thread_dump.cpp)
-set(c_sources c_header.cpp c_runtime.cpp c_status.cpp)
+  header_fields.cpp lock.cpp monitor_access.cpp ownership.cpp roots.cpp settings.cpp side_table.cpp stats.cpp wait.cpp
+  legacy/stack_locking.cpp thread/fork.cpp thread/futex.cpp thread/interrupt.cpp thread/thread_state.cpp)
+set(dump_sources dump/deadlock.cpp dump/dump_text.cpp dump/thread_dump.cpp)
+set(c_sources c/c_header.cpp c/c_runtime.cpp c/c_status.cpp)
 foreach(group core dump c)
   set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()
@@ -20,7 +20,7 @@ set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER cxx_runtime INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
 list(REMOVE_DUPLICATES cxx_runtime)
 
-target_include_directories(fastlock PUBLIC
+target_include_directories(fastlock PRIVATE . PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/arch>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -45,7 +45,7 @@ set_target_properties(fastlock PROPERTIES
 
 # A thread's exit calls into the library, so it must stay loaded. That holds for a shared object that contains it, too.
 function(fastlock_link_as_shared_library target)
-  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/package/exports.map)
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:--version-script=${exports})
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
 endfunction()
@@ -66,5 +66,5 @@ endif()
 
 option(FASTLOCK_INSTALL "Install the library with the project that includes it" ${PROJECT_IS_TOP_LEVEL})
 if(FASTLOCK_INSTALL)
-  include(install.cmake)
+  include(package/install.cmake)
 endif()

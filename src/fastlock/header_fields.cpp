@@ -4,11 +4,11 @@
 
 #include <fastlock/internal/entry_points.hpp>
 
+#include "legacy/stack_locking.hpp"
 #include "mix.hpp"
 #include "monitor_access.hpp"
 #include "settings.hpp"
-#include "stack_locking.hpp"
-#include "thread_state.hpp"
+#include "thread/thread_state.hpp"
 
 namespace fastlock_internal {
 namespace {

@@ -5,11 +5,11 @@
 #include <fastlock/header.hpp>
 
 #include "fatal.hpp"
+#include "legacy/stack_locking.hpp"
 #include "monitor_access.hpp"
 #include "ownership.hpp"
 #include "settings.hpp"
 #include "spin_limits.hpp"
-#include "stack_locking.hpp"
 #include "thin_holds.hpp"
 
 namespace fastlock_internal {

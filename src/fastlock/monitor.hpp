@@ -7,8 +7,8 @@
 
 #include <fastlock/internal/header_word.hpp>
 
-#include "thread_queue.hpp"
-#include "thread_state.hpp"
+#include "thread/thread_queue.hpp"
+#include "thread/thread_state.hpp"
 
 namespace fastlock_internal {
 

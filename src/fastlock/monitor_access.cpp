@@ -6,9 +6,9 @@
 #include <fastlock/internal/tsan.hpp>
 
 #include "fatal.hpp"
+#include "legacy/stack_locking.hpp"
 #include "settings.hpp"
 #include "spin_limits.hpp"
-#include "stack_locking.hpp"
 #include "thin_holds.hpp"
 
 namespace fastlock_internal {

@@ -7,7 +7,7 @@
 
 #include "settings.hpp"
 #include "side_table.hpp"
-#include "thread_state.hpp"
+#include "thread/thread_state.hpp"
 
 namespace fastlock_internal {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <fastlock/runtime.hpp>
 
-#include "internal_lock.hpp"
 #include "monitor.hpp"
+#include "thread/internal_lock.hpp"
 
 namespace fastlock_internal {
 

@@ -5,7 +5,7 @@
 
 #include "monitor_access.hpp"
 #include "side_table.hpp"
-#include "thread_state.hpp"
+#include "thread/thread_state.hpp"
 
 fastlock::Stats fastlock::stats() noexcept {
   using namespace fastlock_internal;

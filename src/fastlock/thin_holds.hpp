@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "thread_state.hpp"
+#include "thread/thread_state.hpp"
 
 namespace fastlock_internal {
 

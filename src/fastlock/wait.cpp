@@ -2,11 +2,11 @@
 #include <fastlock/header.hpp>
 #include <fastlock/thread_handle.hpp>
 
-#include "interrupt.hpp"
 #include "monitor_access.hpp"
 #include "ownership.hpp"
 #include "settings.hpp"
 #include "thin_holds.hpp"
+#include "thread/interrupt.hpp"
 
 namespace fastlock_internal {
 namespace {

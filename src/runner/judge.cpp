@@ -19,7 +19,7 @@ Judgement judge_scenario(const Record& record) {
   return {verdict, record.exit.describe()};
 }
 
-// conformance/harness/features.cpp prints the line.
+// conformance/support/features.cpp prints the line.
 Judgement judge_skip(const Record& record) {
   constexpr std::string_view mark = "NOT APPLICABLE: ";
   for (const auto& line : split_lines(record.output)) {

@@ -9,7 +9,7 @@ namespace fastlock::runner {
 // The words that go before a program of the target on this machine.
 Strings launcher_for(const Target& target);
 
-// Takes off the launcher that toolchains/sub_build.cmake chose.
+// Takes off the launcher that toolchains/cmake/sub_build.cmake chose.
 void remove_launcher(Test& test);
 
 // Puts this machine's launcher in its place.

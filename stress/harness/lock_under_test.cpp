@@ -1,7 +1,7 @@
 // Sets up the lock under test, and has the steps that scenarios share.
 #include "harness/lock_under_test.hpp"
 
-#include "harness/watchdog.hpp"
+#include "support/watchdog.hpp"
 
 namespace stress {
 

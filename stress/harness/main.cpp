@@ -68,7 +68,7 @@ void throw_once() {
   }
 }
 
-// The words before -- are for the explorer: see toolchains/list_tests.cmake.
+// The words before -- are for the explorer: see toolchains/cmake/list_tests.cmake.
 void list_tests(const Scenario& scenario) {
   const char* name = scenario.name.c_str();
   std::printf("Stress.%s %s --seconds 0.01 --seed 1\nExplore.%s ", name, name, name);

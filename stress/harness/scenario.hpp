@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/features.hpp"
+#include "support/features.hpp"
 
 namespace stress {
 

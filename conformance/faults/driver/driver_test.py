@@ -46,7 +46,7 @@ class Catches(unittest.TestCase):
     def test_a_slow_scenario_has_hung_only_if_its_watchdog_says_so(self):
         self.assertEqual(trials.judge("stress", None, ""), Verdict.UNCLEAR)
         self.assertEqual(trials.judge("stress", None, trials.WATCHDOG), Verdict.HUNG)
-        self.assertIn(trials.WATCHDOG, (ROOT / "conformance/harness/watchdog.cpp").read_text())
+        self.assertIn(trials.WATCHDOG, (ROOT / "conformance/support/watchdog.cpp").read_text())
 
     def test_a_survivor_fails_the_run(self):
         nothing = {method: {} for method in trials.METHODS}

@@ -1,0 +1,89 @@
+#include "support/run_cases.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+namespace conformance {
+namespace {
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+bool applies_in_this_mode(std::string_view suite) {
+  const bool restricted = contains(suite, "InLightweight") || contains(suite, "InLegacy") || contains(suite, "InHeavy");
+  const char* mode = std::getenv("FASTLOCK_MODE");  // NOLINT(concurrency-mt-unsafe): only forked children set it.
+  const std::string_view name = mode != nullptr ? mode : "";
+  if (name == "heavy") return !restricted || contains(suite, "Heavy");
+  return !restricted || contains(suite, name == "legacy" ? "Legacy" : "Lightweight");
+}
+
+std::vector<const testing::TestInfo*> applicable_cases(bool scoped) {
+  std::vector<const testing::TestInfo*> cases;
+  const testing::UnitTest& all = *testing::UnitTest::GetInstance();
+  for (int suite = 0; suite < all.total_test_suite_count(); ++suite) {
+    for (int index = 0; index < all.GetTestSuite(suite)->total_test_count(); ++index) {
+      const testing::TestInfo* test = all.GetTestSuite(suite)->GetTestInfo(index);
+      if (applies_in_this_mode(test->test_suite_name()) &&
+          (!scoped || contains(test->file(), "/conformance/behaviour/"))) {
+        cases.push_back(test);
+      }
+    }
+  }
+  return cases;
+}
+
+void list_cases(bool scoped) {
+  for (const testing::TestInfo* test : applicable_cases(scoped)) {
+    std::printf("%s%s.%s --gtest_filter=%s.%s%s\n", test->test_suite_name(), scoped ? "Scoped" : "", test->name(),
+                test->test_suite_name(), test->name(), scoped ? " --scoped" : "");
+  }
+}
+
+std::string filter_of_applicable_cases(bool scoped) {
+  std::string filter;
+  for (const testing::TestInfo* test : applicable_cases(scoped)) {
+    const std::string suite = std::string(":") + test->test_suite_name() + ".*";
+    if (!filter.ends_with(suite)) filter += suite;
+  }
+  return filter;
+}
+
+}  // namespace
+
+int run_cases(int argc, char** argv, bool has_scoped_form, const std::function<void(bool)>& set_up) {
+  testing::InitGoogleTest(&argc, argv);
+  bool scoped = false;
+  for (const std::string_view argument : std::span(argv, static_cast<std::size_t>(argc)).subspan(1)) {
+    if (argument == "--list") {
+      list_cases(false);
+      if (has_scoped_form) list_cases(true);
+      return 0;
+    }
+    if (argument != "--scoped") {
+      std::fprintf(stderr, "unknown argument: %s\n", std::string(argument).c_str());
+      return 2;
+    }
+    scoped = true;
+  }
+  if (GTEST_FLAG_GET(filter) == "*") GTEST_FLAG_SET(filter, filter_of_applicable_cases(scoped));
+  // The other style runs the program anew, which fails under QEMU in a way that looks like the expected death.
+  GTEST_FLAG_SET(death_test_style, "fast");
+
+  set_up(scoped);
+  static int cases_run = 0;
+  struct Counter : testing::EmptyTestEventListener {
+    void OnTestEnd(const testing::TestInfo&) override { ++cases_run; }
+  };
+  testing::UnitTest::GetInstance()->listeners().Append(new Counter);
+  if (RUN_ALL_TESTS() != 0) return 1;
+  if (cases_run > 0 && testing::UnitTest::GetInstance()->skipped_test_count() == 0) return 0;
+  std::fputs("no case ran, or one was skipped: that is not a pass\n", stderr);
+  return 1;
+}
+
+}  // namespace conformance

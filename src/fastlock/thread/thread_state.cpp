@@ -1,0 +1,118 @@
+#include "thread/thread_state.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <mutex>
+#include <new>
+#include <optional>
+
+#include "settings.hpp"
+#include "thread/fork.hpp"
+
+namespace fastlock_internal {
+
+constinit thread_local LockStack lock_stack __attribute__((tls_model("initial-exec")));
+constinit thread_local ThisThread this_thread __attribute__((tls_model("initial-exec"))){};
+constinit ThreadRegistry thread_registry;
+
+namespace {
+
+constinit std::atomic<ThreadId> last_thread_id{no_thread};
+
+// Its destructor detaches a thread. Key destructors run after those of thread_local variables.
+constinit std::optional<pthread_key_t> exit_key;
+
+void make_spare(ThreadState& thread) {
+  thread.interrupt.store(ThreadState::interrupt_word(no_thread, false), std::memory_order_relaxed);
+  thread.guards.clear();
+  thread.in_hook = false;
+  thread.id = no_thread;
+  thread.stack = nullptr;
+  thread.next_spare = thread_registry.first_spare;
+  thread_registry.first_spare = &thread;
+}
+
+ThreadState& take_spare() {
+  if (thread_registry.first_spare == nullptr) {
+    auto* fresh = new ThreadState;
+    fresh->next = thread_registry.first;
+    thread_registry.first = fresh;
+    return *fresh;
+  }
+  ThreadState& spare = *thread_registry.first_spare;
+  thread_registry.first_spare = spare.next_spare;
+  return spare;
+}
+
+void on_thread_exit(void* record);
+
+// Asks for a call of on_thread_exit() in the thread's next round of key destructors.
+bool arm_exit_key(ThreadState& self) {
+  if (!exit_key) {
+    pthread_key_t key{};
+    if (pthread_key_create(&key, on_thread_exit) != 0) return false;
+    exit_key = key;
+  }
+  return pthread_setspecific(*exit_key, &self) == 0;
+}
+
+void on_thread_exit(void* record) {
+  auto& self = *static_cast<ThreadState*>(record);
+  const std::lock_guard hold(thread_registry.lock);
+  // Stay for one more round, since the program's own key destructors may lock, wait and be interrupted.
+  if (!this_thread.ending) {
+    this_thread.ending = true;
+    if (arm_exit_key(self)) return;
+  }
+  // Collectors and dumps lose sight of the lock stack now. Closing it sends later locks to monitors, where they are
+  // seen. Its holds cannot go there too, since a dead thread's objects may be gone.
+  if (lock_stack.is_empty()) lock_stack.close();
+  self.stack = nullptr;
+  // A destructor in a later round may still end these Guards.
+  if (!self.guards.is_empty()) return;
+  make_spare(self);
+  this_thread.state = nullptr;
+}
+
+}  // namespace
+
+ThreadId assign_thread_id() {
+  // A first hash comes here with no lock held. Scenario: first_hashes_differ.
+  return this_thread.id = last_thread_id.fetch_add(1, std::memory_order_relaxed) + 1;
+}
+
+ThreadState& attach() {
+  const bool lightweight = settings().mode == fastlock::Mode::lightweight;
+  install_fork_handlers();
+
+  const std::lock_guard hold(thread_registry.lock);
+  ThreadState& self = take_spare();
+  if (!arm_exit_key(self)) {
+    make_spare(self);
+    throw std::bad_alloc();
+  }
+  self.parker.drop_permit();
+  self.id = current_thread_id();
+  self.os_id = gettid();
+  self.interrupt.store(ThreadState::interrupt_word(self.id, false), std::memory_order_relaxed);
+  // An ending thread may get no further round of destructors, so the registry must not point into its storage.
+  if (!this_thread.ending) {
+    self.stack = &lock_stack;
+    if (lightweight) lock_stack.open();
+  }
+  this_thread.state = &self;
+  return self;
+}
+
+void forget_other_threads_after_fork() {
+  thread_registry.for_each_record([](ThreadState& thread) {
+    if (&thread == this_thread.state) {
+      thread.os_id = gettid();
+    } else if (thread.id != no_thread) {
+      make_spare(thread);
+    }
+  });
+}
+
+}  // namespace fastlock_internal

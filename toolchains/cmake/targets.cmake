@@ -1,0 +1,107 @@
+# Reads targets.txt, and works out how this host builds and runs each target.
+#
+# Sets fastlock_all_targets and fastlock_default_targets, and for each target T:
+#   T_cpu, T_port, T_sanitizers, T_atomics   its columns, empty where the table has a dash
+#   T_build      the first target that has the same binaries
+#   T_toolchain  its toolchain file, or empty if the host's compiler serves
+#   T_compiler   its C++ compiler
+#   T_package    the Debian package of that compiler
+#   T_emulator   the command that runs its programs, or empty if they run natively
+#   T_explorable whether the explorer can run its programs
+#   T_modes      its rows in the matrix, and T_explored those that have the suite `explore`
+
+# In a function, so that the toolchain file's variables stay out of the caller's scope.
+function(fastlock_read_toolchain file compiler_out emulator_out)
+  include(${file})
+  set(${compiler_out} ${CMAKE_CXX_COMPILER} PARENT_SCOPE)
+  set(${emulator_out} ${CMAKE_CROSSCOMPILING_EMULATOR} PARENT_SCOPE)
+endfunction()
+
+function(fastlock_read_target row)
+  string(REGEX MATCHALL "[^ \t\r]+" columns "${row}")
+  list(LENGTH columns count)
+  if(NOT count EQUAL 7)
+    message(FATAL_ERROR "toolchains/targets.txt: a row needs 7 columns, and this one has ${count}: ${row}")
+  endif()
+  list(TRANSFORM columns REPLACE "^-$" "")
+  list(POP_FRONT columns name cpu port sanitizers atomics qemu_cpu default)
+
+  if(cpu STREQUAL "host")
+    set(cpu ${CMAKE_HOST_SYSTEM_PROCESSOR})
+  endif()
+  cmake_path(SET toolchain NORMALIZE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../${cpu}.cmake)
+  if(cpu STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
+    set(toolchain "")
+    set(compiler ${CMAKE_CXX_COMPILER})
+    set(package g++)
+    set(emulator "")
+    file(STRINGS /proc/cpuinfo host_has_lse REGEX "^Features.* atomics( |$)")
+    if(atomics STREQUAL "lse" AND NOT host_has_lse)
+      set(emulator qemu-${cpu})
+    endif()
+  else()
+    fastlock_read_toolchain(${toolchain} compiler emulator)
+    string(REGEX REPLACE "^(.*)-g\\+\\+$" "g++-\\1" package ${compiler})
+    string(REPLACE "_" "-" package ${package})
+  endif()
+  if(emulator AND qemu_cpu)
+    list(APPEND emulator -cpu ${qemu_cpu})
+  endif()
+
+  set(build ${name})
+  foreach(other IN LISTS fastlock_all_targets)
+    if("${cpu} ${port} ${sanitizers}" STREQUAL "${${other}_cpu} ${${other}_port} ${${other}_sanitizers}")
+      set(build ${${other}_build})
+    endif()
+  endforeach()
+
+  set(explorable FALSE)
+  if(cpu MATCHES "^(x86_64|aarch64|riscv64)$" AND NOT sanitizers)
+    set(explorable TRUE)
+  endif()
+
+  foreach(field cpu port sanitizers atomics build toolchain compiler package emulator explorable)
+    set(${name}_${field} "${${field}}" PARENT_SCOPE)
+  endforeach()
+  set(fastlock_all_targets ${fastlock_all_targets} ${name} PARENT_SCOPE)
+  if(default)
+    set(fastlock_default_targets ${fastlock_default_targets} ${name} PARENT_SCOPE)
+  endif()
+endfunction()
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/../targets.txt)
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/../targets.txt fastlock_rows REGEX "^[ \t]*[^# \t]")
+foreach(row IN LISTS fastlock_rows)
+  fastlock_read_target("${row}")
+endforeach()
+
+set(fastlock_modes lightweight legacy heavy)
+set(fastlock_suites recursion inflation contention hash wait deflation modes misuse stress explore)
+set(fastlock_project ${PROJECT_SOURCE_DIR})
+
+# For fastlock_test_lock(): the project's locks take the place of the modes.
+if(FASTLOCK_LOCKS)
+  include(${FASTLOCK_LOCKS})
+  set(fastlock_modes ${fastlock_locks})
+  list(REMOVE_ITEM fastlock_suites inflation deflation)  # These are about fastlock's own states.
+  set(fastlock_default_targets "")
+endif()
+
+foreach(target IN LISTS fastlock_all_targets)
+  set(${target}_modes "")
+  set(${target}_explored "")
+  foreach(mode IN LISTS fastlock_modes)
+    if(FASTLOCK_LOCKS AND (NOT target IN_LIST lock_${mode}_TARGETS OR (lock_${mode}_NATIVE_ONLY AND ${target}_emulator)
+                           OR (fastlock_wanted_targets AND NOT target IN_LIST fastlock_wanted_targets)))
+      continue()
+    endif()
+    list(APPEND ${target}_modes ${mode})
+    # The portable port is there for the CPUs that the explorer lacks.
+    if(${target}_explorable AND NOT ${target}_port STREQUAL "portable" AND NOT lock_${mode}_NATIVE_ONLY)
+      list(APPEND ${target}_explored ${mode})
+    endif()
+  endforeach()
+  if(FASTLOCK_LOCKS AND ${target}_modes)
+    list(APPEND fastlock_default_targets ${target})
+  endif()
+endforeach()
