@@ -12,7 +12,7 @@ from catalogue import LOCKS, WORKLOADS, plan
 from instructions import count, steps_in
 from page import BEGIN, END, redraw
 from results import Counts, Results, load, save
-from tables import contention_table, targets_table, wins_table
+from tables import all_tables, contention_table, targets_table, wins_table
 from tools import BenchError
 
 
@@ -109,11 +109,15 @@ class Files(unittest.TestCase):
         results = Results(instructions={"one": {"re-entry": step, "hash, inflated": step}})
         for name, locks in plan([workload.row for workload in WORKLOADS.values()], list(LOCKS)).items():
             results.samples[name] = {lock: [{"ns": 7, "bytes_per_monitor": 90}] for lock in locks}
+        results.samples["contended-2-short"]["lightweight"][0]["cpu_ns"] = 9
+        results.fairness = {"contended-2-short": {"lightweight": {"longest_wait_ns": 4e6, "turns_0": 70}}}
         save(results, self.saved)
         redraw(load(self.saved), self.page)
         text = self.page.read_text(encoding="utf-8")
         self.assertRegex(text, r"(?s)^before\n.*\| uncontended \| floor \| 1\.00x .*\nafter\n$")
         self.assertNotIn("stale", text)
+        self.assertNotIn("Contention", text)
+        self.assertIn("Contention", [table.title for table in all_tables(results)])
         self.assertIn("uncontended / floor", ElementTree.parse(self.page.with_suffix(".svg")).getroot().itertext())
 
     def test_a_partial_run_does_not_replace_the_page(self) -> None:

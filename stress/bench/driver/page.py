@@ -8,7 +8,7 @@ from catalogue import WORKLOADS
 from chart import draw
 from ratios import all_ratios
 from results import Results
-from tables import all_tables
+from tables import all_tables, contention_table
 from tools import BenchError
 
 BEGIN = "<!-- ci/bench --redraw writes from here -->"
@@ -34,6 +34,8 @@ def redraw(results: Results, page: Path) -> None:
     if not found:
         raise BenchError(f"{page} needs the line {BEGIN} and then the line {END}")
     chart = page.with_suffix(".svg")
-    parts = [BEGIN, f"![The ratios, as bars]({chart.name})", *(t.as_markdown() for t in all_tables(results)), END]
+    too_long = contention_table(results)  # It has a line for each lock in each row, so only the terminal gets it.
+    tables = [table.as_markdown() for table in all_tables(results) if table != too_long]
+    parts = [BEGIN, f"![The ratios, as bars]({chart.name})", *tables, END]
     chart.write_text(draw(all_ratios(results)), encoding="utf-8")
     page.write_text(before + "\n\n".join(parts) + after, encoding="utf-8")
