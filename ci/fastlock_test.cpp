@@ -1,5 +1,5 @@
 // ci/fastlock installs and builds no more than its subcommand needs. What it calls here only prints its arguments.
-#include "cli/testing/sample_tree.hpp"
+#include "cli/tests/sample_tree.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -11,7 +11,7 @@ class CiFastlock : public SampleTree {
       write_script(program, "echo \"${0##*/}\" \"$@\"");
     for (const char* script : {"fastlock", "common.sh"})
       fs::copy_file(fs::path(__FILE__).parent_path() / script, root() / "ci" / script);
-    runner::write_file(root() / "toolchains/targets.txt", "near here - - - - yes\n");
+    write_file(root() / "toolchains/targets.txt", "near here - - - - yes\n");
   }
 
   std::string calls(const std::string& arguments) const { return shell("ci/fastlock " + arguments).output; }

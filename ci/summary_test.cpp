@@ -1,5 +1,5 @@
 // ci/summary turns merged results into Markdown, and does not overlook a job that left none.
-#include "cli/testing/sample_tree.hpp"
+#include "cli/tests/sample_tree.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -21,7 +21,7 @@ TEST_F(CiSummary, KeepsATestsOutputAsText) {
     fastlock({"test", "--target", target, "--out", "parts/" + target});
   const auto run = shell("ci/summary parts report near near-far");
   EXPECT_TRUE(ended(run, 1, {"## fastlock: 8 passed, 1 failed\n", "near-far light QEMU", "### Failures"}));
-  EXPECT_TRUE(runner::contains(run.output, "\n      | ```\n      | # <b> # bold\n")) << run.output;
+  EXPECT_TRUE(contains(run.output, "\n      | ```\n      | # <b> # bold\n")) << run.output;
 }
 
 TEST_F(CiSummary, FailsIfAJobLeftNoResults) {

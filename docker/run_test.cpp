@@ -1,12 +1,10 @@
 // docker/run gives each engine the right command line. The engines here are scripts that print their arguments.
 #include <unistd.h>
 
-#include "cli/testing/sample_tree.hpp"
+#include "cli/tests/sample_tree.hpp"
 
 namespace fastlock::cli {
 namespace {
-
-using runner::concat;
 
 class DockerRun : public SampleTree {
  protected:
@@ -31,7 +29,7 @@ TEST_F(DockerRun, RunsTheMatrixAsTheCallerWithNoPrivileges) {
             {"build --tag", concat("--user ", getuid(), ':', getgid()), "--cap-drop ALL", "--network none",
              concat("--volume ", here, "/build-docker:", here, "/build "),
              concat("ci/fastlock --no-install test --target riscv64 --out ", here, "/build-docker/results\n")}));
-  EXPECT_EQ(runner::contains(run_with("podman", "doctor").output, "--userns keep-id"), getuid() != 0);
+  EXPECT_EQ(contains(run_with("podman", "doctor").output, "--userns keep-id"), getuid() != 0);
 }
 
 TEST_F(DockerRun, MountsPathsOutsideTheCheckout) {

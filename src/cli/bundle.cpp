@@ -1,9 +1,9 @@
 // fastlock bundle: packs a target's tests for a real board.
-#include "runner/bundle.hpp"
+#include "runner/tools/bundle.hpp"
 
 #include <iostream>
 
-#include "cli/subcommand.hpp"
+#include "command/subcommand.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -16,7 +16,7 @@ ExitStatus bundle(CommandLine& line) {
   line.option("--out", "FILE", "The archive to write; by default fastlock-T.tar.gz", archive);
   line.parse();
   if (archive.empty()) archive = "fastlock-" + target + ".tar.gz";
-  if (runner::fs::is_directory(archive)) throw runner::Error("--out needs a file, and " + archive + " is a directory");
+  if (fs::is_directory(archive)) throw Error("--out needs a file, and " + archive + " is a directory");
 
   const auto plan = runner::write_bundle(runner::find_tree(), target, archive);
   std::cout << "Wrote " << archive << ", with " << plan.tests.size() << " tests.\n";

@@ -1,6 +1,6 @@
 // fastlock debug: opens gdb on a test of any target.
-#include "cli/subcommand.hpp"
-#include "runner/debugger.hpp"
+#include "command/subcommand.hpp"
+#include "runner/tools/debugger.hpp"
 
 namespace fastlock::cli {
 namespace {

@@ -1,12 +1,12 @@
 // fastlock doctor: checks each target's tools, and names the packages for what is missing.
-#include "runner/doctor.hpp"
+#include "runner/tools/doctor.hpp"
 
-#include <iomanip>
 #include <iostream>
 #include <set>
 
-#include "cli/subcommand.hpp"
-#include "runner/hang.hpp"
+#include "base/table.hpp"
+#include "command/subcommand.hpp"
+#include "runner/process/hang.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -21,7 +21,7 @@ ExitStatus doctor(CommandLine& line) {
   bool healthy = true;
   std::set<std::string> packages;
   const auto print = [](const std::string& subject, const char* state, const std::string& text) {
-    std::cout << std::left << std::setw(14) << subject << ' ' << std::setw(8) << state << text << '\n' << std::flush;
+    std::cout << padded(subject, 14) << ' ' << padded(state, 8) << text << '\n' << std::flush;
   };
   const auto report = [&](const std::string& subject, const runner::Diagnosis& diagnosis) {
     print(subject, diagnosis.healthy ? "ok" : "FAILED", diagnosis.text);
@@ -29,18 +29,18 @@ ExitStatus doctor(CommandLine& line) {
     packages.insert(diagnosis.packages.begin(), diagnosis.packages.end());
   };
   for (const auto& target : tree.targets) {
-    const bool wanted = names.empty() ? target.is_default || target.configured : runner::contains(names, target.name);
+    const bool wanted = names.empty() ? target.is_default || target.configured : contains(names, target.name);
     if (wanted) report(target.name, runner::examine_target(target));
   }
-  const auto ctest = runner::find_program(tree.ctest);
+  const auto ctest = find_program(tree.ctest);
   report("ctest",
          ctest ? runner::Diagnosis{true, *ctest} : runner::Diagnosis{false, "missing: " + tree.ctest, {"cmake"}});
-  const auto gdb = runner::find_program("gdb-multiarch");
+  const auto gdb = find_program("gdb-multiarch");
   print("gdb", gdb ? "ok" : "absent", gdb ? gdb->string() : "fastlock debug needs Debian package gdb-multiarch");
 
   if (!packages.empty()) {
     std::cout << "\nTo install what is missing:\n  sudo apt-get install --no-remove --no-install-recommends "
-              << runner::shell_words({packages.begin(), packages.end()}) << '\n';
+              << shell_words({packages.begin(), packages.end()}) << '\n';
   }
   return healthy ? ExitStatus::passed : ExitStatus::error;
 }

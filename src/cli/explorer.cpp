@@ -1,25 +1,25 @@
 // fastlock explore, replay, audit and litmus: hands over to fastlock-explorer, which is a program of its own because it
 // links Unicorn (GPLv2).
-#include "cli/explorer.hpp"
+#include "command/explorer_summaries.hpp"
 
 #include <unistd.h>
 
-#include "cli/subcommand.hpp"
-#include "runner/files.hpp"
+#include "base/files.hpp"
+#include "command/subcommand.hpp"
 
 namespace fastlock::cli {
 namespace {
 
 [[noreturn]] ExitStatus hand_over(const CommandLine& line, const std::string& subcommand) {
-  const auto explorer = runner::this_program().replace_filename("fastlock-explorer");
+  const auto explorer = this_program().replace_filename("fastlock-explorer");
   Strings words{line.program(), subcommand};
   words.insert(words.end(), line.arguments().begin(), line.arguments().end());
   std::vector<char*> argv;
   for (auto& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
   execv(explorer.c_str(), argv.data());
-  throw runner::Error("cannot run " + explorer.string() + ": " + std::generic_category().message(errno) +
-                      ". Build the CMake target fastlock-explorer");
+  throw Error("cannot run " + explorer.string() + ": " + std::generic_category().message(errno) +
+              ". Build the CMake target fastlock-explorer");
 }
 
 const Subcommand explore_subcommand("explore", explore_summary,

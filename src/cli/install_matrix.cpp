@@ -1,6 +1,6 @@
 // fastlock install-matrix: the private step of `cmake --install` that copies the tests.
-#include "cli/subcommand.hpp"
-#include "runner/installed_tree.hpp"
+#include "command/subcommand.hpp"
+#include "runner/tools/installed_tree.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -11,8 +11,8 @@ ExitStatus install_matrix(CommandLine& line) {
   line.require("PREFIX");
   line.parse();
   const auto tree = runner::find_tree();
-  if (tree.installed) throw runner::Error("install from a build tree, not from " + tree.root.string());
-  runner::write_installed_tree(tree, runner::fs::path(prefix) / runner::installed_tree_path);
+  if (tree.installed) throw Error("install from a build tree, not from " + tree.root.string());
+  runner::write_installed_tree(tree, fs::path(prefix) / runner::installed_tree_path);
   return ExitStatus::passed;
 }
 

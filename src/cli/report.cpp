@@ -1,10 +1,10 @@
 // fastlock report: merges the results of shards, jobs and boards, and renders them.
 #include <iostream>
 
-#include "cli/subcommand.hpp"
-#include "runner/merge.hpp"
-#include "runner/results_directory.hpp"
-#include "runner/terminal_report.hpp"
+#include "command/subcommand.hpp"
+#include "runner/render/terminal_report.hpp"
+#include "runner/results/merge.hpp"
+#include "runner/run/results_directory.hpp"
 
 namespace fastlock::cli {
 namespace {

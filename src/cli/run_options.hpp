@@ -1,9 +1,9 @@
 // The options that `fastlock test` and `fastlock stress` share.
 #pragma once
 
-#include "cli/subcommand.hpp"
-#include "runner/matrix_run.hpp"
-#include "runner/plan.hpp"
+#include "command/subcommand.hpp"
+#include "runner/run/matrix_run.hpp"
+#include "runner/run/plan.hpp"
 
 namespace fastlock::cli {
 

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "cli/run_options.hpp"
-#include "runner/stress_run.hpp"
+#include "runner/run/stress_run.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -17,7 +17,7 @@ ExitStatus stress(CommandLine& line) {
   line.option("--seed", "N", "Decides the timing of the actors; by default random", seed, 0, (1LL << 53) - 1);
   const auto options = parse_with_run_options(line, filter);
   return runner::run_stress(runner::find_tree(), filter,
-                            {scenarios, runner::Seconds(seconds), static_cast<std::uint64_t>(seed)}, options);
+                            {scenarios, Seconds(seconds), static_cast<std::uint64_t>(seed)}, options);
 }
 
 const Subcommand stress_subcommand("stress", "Race real threads through the stress scenarios, and print histograms",

@@ -1,6 +1,6 @@
 // fastlock supervise: the runner's private way to start one test under CTest.
-#include "cli/subcommand.hpp"
-#include "runner/supervisor.hpp"
+#include "command/subcommand.hpp"
+#include "runner/process/supervisor.hpp"
 
 namespace fastlock::cli {
 namespace {

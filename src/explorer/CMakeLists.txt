@@ -12,20 +12,19 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # What runs in every schedule. Nothing else is optimised.
-fastlock_explorer_sources(sources *.cpp isa/*.cpp kernel/*.cpp memory/*.cpp)
+fastlock_explorer_sources(sources core/*.cpp isa/*.cpp program/*.cpp memory/*.cpp kernel/*.cpp machine/*.cpp search/*.cpp)
 add_library(fastlock_explorer_engine STATIC ${sources})
-target_include_directories(fastlock_explorer_engine PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(fastlock_explorer_engine PUBLIC Threads::Threads PRIVATE fastlock_llvm fastlock_unicorn)
+target_link_libraries(fastlock_explorer_engine PUBLIC fastlock_base Threads::Threads PRIVATE fastlock_llvm fastlock_unicorn)
 target_compile_options(fastlock_explorer_engine PRIVATE -O2 -g1)
 set_source_files_properties(isa/machine_code.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_library(fastlock_explorer_symbols STATIC report/symbols.cpp)
+add_library(fastlock_explorer_symbols STATIC program/symbols.cpp)
 set_target_properties(fastlock_explorer_symbols PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
 target_include_directories(fastlock_explorer_symbols PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fastlock_explorer_symbols PRIVATE fastlock_llvm)
 target_compile_options(fastlock_explorer_symbols PRIVATE -O0 -g1)
 
-fastlock_explorer_sources(sources audit/*.cpp litmus/*.cpp report/*.cpp)
+fastlock_explorer_sources(sources report/*.cpp replay/*.cpp audit/*.cpp litmus/*.cpp)
 add_library(fastlock_explorer STATIC ${sources})
 target_link_libraries(fastlock_explorer PUBLIC fastlock_explorer_engine fastlock_explorer_symbols
                       PRIVATE nlohmann_json::nlohmann_json)
@@ -34,12 +33,12 @@ target_compile_options(fastlock_explorer PRIVATE -O0 -g1)
 fastlock_explorer_sources(sources commands/*.cpp)
 add_executable(fastlock-explorer ${sources})
 set_target_properties(fastlock-explorer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer fastlock_cli_frame)
+target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer fastlock_command fastlock_runner)
 
 install(TARGETS fastlock-explorer DESTINATION bin)
 
-add_subdirectory(guests)
-set(guests ${CMAKE_CURRENT_BINARY_DIR}/guests)
+add_subdirectory(tests/guests)
+set(guests ${CMAKE_CURRENT_BINARY_DIR}/tests/guests)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
 fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} LIBRARIES fastlock_explorer fastlock_runner)
@@ -64,10 +63,10 @@ endif()
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/corpus_tests.cmake)
 
 # The opt-in targets explorer-bench and explorer-soak.
-add_executable(explorer-bench EXCLUDE_FROM_ALL bench/explorer_bench.cpp bench/hook_overhead.cpp)
+add_executable(explorer-bench EXCLUDE_FROM_ALL tests/bench/explorer_bench.cpp tests/bench/hook_overhead.cpp)
 set_target_properties(explorer-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(explorer-bench PRIVATE fastlock_explorer_engine)
 target_compile_options(explorer-bench PRIVATE -O2 -g1)
 add_custom_target(explorer-soak
-  ${CMAKE_CURRENT_SOURCE_DIR}/bench/soak $<TARGET_FILE:fastlock_cli> ${guests} ${guest_architectures}
+  ${CMAKE_CURRENT_SOURCE_DIR}/tests/bench/soak $<TARGET_FILE:fastlock_cli> ${guests} ${guest_architectures}
   DEPENDS fastlock_explorer_guests fastlock-explorer USES_TERMINAL VERBATIM)

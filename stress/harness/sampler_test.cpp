@@ -9,7 +9,7 @@
 #include "harness/lineup.hpp"
 #include "harness/report.hpp"
 #include "harness/timing.hpp"
-#include "runner/histogram.hpp"
+#include "runner/results/histogram.hpp"
 
 namespace stress {
 namespace {

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
+#include "base/text.hpp"
 #include "explorer/audit/weakened_machine.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "explorer/audit/sites.hpp"
-#include "explorer/outcome.hpp"
+#include "explorer/core/outcome.hpp"
 
 namespace fastlock::explorer {
 

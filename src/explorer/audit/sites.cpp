@@ -7,9 +7,9 @@
 #include <set>
 #include <tuple>
 
+#include "base/text.hpp"
 #include "explorer/isa/machine_code.hpp"
-#include "explorer/report/symbols.hpp"
-#include "explorer/text.hpp"
+#include "explorer/program/symbols.hpp"
 
 namespace fastlock::explorer {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "explorer/audit/source_notes.hpp"
-#include "explorer/program.hpp"
+#include "explorer/program/program.hpp"
 
 namespace fastlock::explorer {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "explorer/text.hpp"
+#include "base/text.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -49,7 +49,7 @@ SourceLine split_line(std::string_view rest, bool& in_block) {
 std::vector<SourceLine> source_lines(std::string_view text) {
   std::vector<SourceLine> all;
   bool in_block = false;
-  for (const std::string_view line : lines(text)) all.push_back(split_line(line, in_block));
+  for (const std::string_view line : trimmed_lines(text)) all.push_back(split_line(line, in_block));
   return all;
 }
 

@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "explorer/isa/isa.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

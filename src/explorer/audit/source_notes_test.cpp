@@ -3,8 +3,8 @@
 
 #include <fstream>
 
-#include "explorer/testing/support.hpp"
-#include "runner/files.hpp"
+#include "base/files.hpp"
+#include "explorer/tests/support.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -17,7 +17,7 @@ class SourceFile {
   unsigned line_in_asm(unsigned line, std::string_view name) { return notes_.line_in_asm(path_, line, name); }
 
  private:
-  runner::ScratchDirectory scratch_;
+  ScratchDirectory scratch_;
   std::string path_ = scratch_.path() / "source.c";
   SourceNotes notes_;
 };

@@ -3,12 +3,10 @@
 
 #include <algorithm>
 
-#include "explorer/text.hpp"
+#include "base/table.hpp"
 
 namespace fastlock::explorer {
 namespace {
-
-using TableRow = std::array<std::string, 4>;
 
 // The length of the directory that all the files are in.
 std::size_t common_directory(const std::vector<BarrierSite>& sites) {
@@ -18,28 +16,13 @@ std::size_t common_directory(const std::vector<BarrierSite>& sites) {
   return common.rfind('/') + 1;
 }
 
-std::string in_columns(const std::vector<TableRow>& rows) {
-  std::array<std::size_t, 3> widths{};
-  for (const TableRow& row : rows) {
-    for (std::size_t column = 0; column < widths.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  }
-  std::string text;
-  for (const TableRow& row : rows) {
-    for (std::size_t column = 0; column < widths.size(); ++column)
-      text += row[column] + std::string(widths[column] + 2 - row[column].size(), ' ');
-    text += row.back() + "\n";
-  }
-  return text;
-}
-
 }  // namespace
 
 AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& trials,
                        const std::vector<SiteResult>& results) {
   const std::string_view architecture = trials.front().launch.program->isa->name;
   const std::size_t prefix = common_directory(sites.all);
-  std::vector<TableRow> rows{{"source", "instruction", "without", "result"}};
+  std::vector<Strings> rows{{"source", "instruction", "without", "result"}};
   std::size_t executed = 0;
   std::size_t caught = 0;
   std::size_t survivors = 0;

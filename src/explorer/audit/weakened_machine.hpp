@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "explorer/audit/sites.hpp"
-#include "explorer/interceptor.hpp"
-#include "explorer/machine.hpp"
+#include "explorer/machine/machine.hpp"
+#include "explorer/program/interceptor.hpp"
 
 namespace fastlock::explorer {
 

@@ -4,14 +4,14 @@
 #include <filesystem>
 #include <iostream>
 
-#include "cli/explorer.hpp"
+#include "base/progress_line.hpp"
+#include "base/text.hpp"
+#include "command/explorer_summaries.hpp"
 #include "explorer/audit/table.hpp"
 #include "explorer/commands/guest.hpp"
-#include "explorer/commands/progress_line.hpp"
-#include "explorer/report/rerun.hpp"
-#include "explorer/text.hpp"
-#include "runner/exploring.hpp"
-#include "runner/selection.hpp"
+#include "explorer/replay/rerun.hpp"
+#include "runner/matrix/explore_tests.hpp"
+#include "runner/matrix/selection.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -63,7 +63,7 @@ std::vector<Subject> subjects_of_matrix(const runner::Tree& tree, Strings target
     const GuestOptions guest{
         .cpu = tree.target(test.target).atomics, .environment = command.environment, .arguments = command.arguments};
     Subject& subject = subjects[{test.target, command.arguments[0]}];
-    subject.title = concat(test.target, ", ", runner::fs::path(command.arguments[0]).filename().string());
+    subject.title = concat(test.target, ", ", fs::path(command.arguments[0]).filename().string());
     subject.runs.push_back({test.case_name(), concat(test.case_name(), " (", test.mode, ")"), guest,
                             parse_integer(value_of(test.command.arguments, "--schedules")).value_or(1)});
   }

@@ -2,7 +2,8 @@
 #include <fstream>
 #include <map>
 
-#include "explorer/testing/explorer_command.hpp"
+#include "base/files.hpp"
+#include "explorer/tests/explorer_command.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -19,7 +20,7 @@ class AuditCommand : public ExplorerCommand, public ::testing::WithParamInterfac
   }
 
   static std::string guest() { return guest_path(GetParam(), "barriers"); }
-  std::string audit(runner::Strings options = {}, const std::string& name = "correct") const {
+  std::string audit(Strings options = {}, const std::string& name = "correct") const {
     options.insert(options.begin(), {"audit", "--schedules", "600"});
     options.insert(options.end(), {"--", guest(), name});
     return fastlock(options);
@@ -44,7 +45,7 @@ class AuditCommand : public ExplorerCommand, public ::testing::WithParamInterfac
   const Notes reasons_{{"<needless>", "audit(fence lock): join orders it"}, {"<unreached>", "audit(unreached): rare"}};
 
  private:
-  std::string source_ = read_file(FASTLOCK_EXPLORER_SOURCES "/guests/barriers.c", limits::mebibyte);
+  std::string source_ = read_file(FASTLOCK_EXPLORER_SOURCES "/tests/guests/barriers.c", limits::mebibyte);
 };
 INSTANTIATE_TEST_SUITE_P(, AuditCommand, ::testing::ValuesIn(guest_architectures()), parameter_name);
 

@@ -2,14 +2,12 @@
 // command line on to this program.
 #pragma once
 
-#include "cli/subcommand.hpp"
-#include "explorer/outcome.hpp"
+#include "command/subcommand.hpp"
+#include "explorer/core/outcome.hpp"
 
 namespace fastlock::explorer {
 
 using cli::CommandLine;
-using cli::ExitStatus;
-using cli::Strings;
 
 inline ExitStatus status_of(Verdict verdict) {
   if (verdict == Verdict::passed) return ExitStatus::passed;

@@ -1,5 +1,6 @@
 // Runs fastlock explore, replay and litmus as a user does.
-#include "explorer/testing/explorer_command.hpp"
+#include "base/files.hpp"
+#include "explorer/tests/explorer_command.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -7,7 +8,7 @@ namespace {
 class ExploreCommand : public ExplorerCommand, public ::testing::WithParamInterface<std::string> {
  protected:
   static std::string guest(const std::string& name) { return guest_path(GetParam(), name); }
-  std::string explore(const std::string& program, const std::string& name, runner::Strings options = {}) const {
+  std::string explore(const std::string& program, const std::string& name, Strings options = {}) const {
     options.insert(options.begin(), "explore");
     options.insert(options.end(), {"--", guest(program), name});
     return fastlock(options);
@@ -17,7 +18,7 @@ INSTANTIATE_TEST_SUITE_P(, ExploreCommand, ::testing::ValuesIn(guest_architectur
 
 // "ordering.c:N" for the line of that file which holds `text`.
 std::string line_of_ordering(std::string_view text) {
-  const std::string source = read_file(FASTLOCK_EXPLORER_SOURCES "/guests/ordering.c", limits::mebibyte);
+  const std::string source = read_file(FASTLOCK_EXPLORER_SOURCES "/tests/guests/ordering.c", limits::mebibyte);
   return concat("(ordering.c:", split(std::string_view(source).substr(0, source.find(text)), '\n').size(), ")");
 }
 
@@ -125,10 +126,10 @@ TEST_F(ExplorerCommand, NamesTheCauseOfBadUsage) {
 
 TEST_F(ExplorerCommand, LitmusFailsOnlyOnAStateThatTheLogForbids) {
   const std::string test = FASTLOCK_EXPLORER_SOURCES "/litmus/tests/x86_unlocked_add.litmus";
-  runner::write_file(in_scratch("wide.log"), "Test x86_unlocked_add Allowed\nStates 3\n[sum]=1;\n[sum]=2;\n[sum]=3;\n");
-  runner::write_file(in_scratch("narrow.log"), "Test x86_unlocked_add Allowed\nStates 1\n[sum]=2;\n");
-  runner::write_file(in_scratch("other.log"), "Test other Allowed\nStates 1\n[sum]=2;\n");
-  runner::write_file(in_scratch("bad.litmus"), "X86_64 bad\n{\n7 }\n");
+  write_file(in_scratch("wide.log"), "Test x86_unlocked_add Allowed\nStates 3\n[sum]=1;\n[sum]=2;\n[sum]=3;\n");
+  write_file(in_scratch("narrow.log"), "Test x86_unlocked_add Allowed\nStates 1\n[sum]=2;\n");
+  write_file(in_scratch("other.log"), "Test other Allowed\nStates 1\n[sum]=2;\n");
+  write_file(in_scratch("bad.litmus"), "X86_64 bad\n{\n7 }\n");
   EXPECT_TRUE(mentions(fastlock({"litmus", "--against", "wide.log", test}), {"exit 0\n", "2 of 3 allowed states"}));
   EXPECT_TRUE(mentions(fastlock({"litmus", "--against", "narrow.log", test}),
                        {"exit 1\n", "Forbidden x86_unlocked_add [sum]=1;"}));

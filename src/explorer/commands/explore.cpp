@@ -6,18 +6,17 @@
 #include <fstream>
 #include <iostream>
 
-#include "cli/explorer.hpp"
+#include "base/clock.hpp"
+#include "base/progress_line.hpp"
+#include "base/text.hpp"
+#include "command/explorer_summaries.hpp"
 #include "explorer/commands/guest.hpp"
-#include "explorer/commands/progress_line.hpp"
-#include "explorer/report/rerun.hpp"
-#include "explorer/report/symbols.hpp"
-#include "explorer/shrink.hpp"
-#include "explorer/text.hpp"
+#include "explorer/program/symbols.hpp"
+#include "explorer/replay/rerun.hpp"
+#include "explorer/search/shrink.hpp"
 
 namespace fastlock::explorer {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 struct Request : GuestOptions {
   std::string command;  // How the user calls fastlock.

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "explorer/text.hpp"
-#include "runner/plan.hpp"
+#include "base/cores.hpp"
+#include "base/text.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -32,7 +32,7 @@ Strings checked_environment(const Strings& variables) {
 }  // namespace
 
 void GuestOptions::parse(CommandLine& line) {
-  jobs = runner::usable_cores();
+  jobs = usable_cores();
   const Strings guest = line.take_words_after_dashes();
   line.option("--seed", "N", "Each seed gives other schedules (1)", seed, 0, INT64_MAX);
   line.option("--jobs", "N", "Schedules to run at once (one for each core)", jobs, 1, 1024);

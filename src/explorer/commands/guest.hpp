@@ -2,7 +2,7 @@
 #pragma once
 
 #include "explorer/commands/commands.hpp"
-#include "explorer/program.hpp"
+#include "explorer/program/program.hpp"
 
 namespace fastlock::explorer {
 

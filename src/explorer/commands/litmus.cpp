@@ -1,10 +1,11 @@
 // fastlock litmus: runs litmus tests, and compares their final states with herd7's.
 #include <iostream>
 
-#include "cli/explorer.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "command/explorer_summaries.hpp"
 #include "explorer/commands/commands.hpp"
 #include "explorer/litmus/litmus_run.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

@@ -2,10 +2,11 @@
 #include <filesystem>
 #include <iostream>
 
-#include "cli/explorer.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "command/explorer_summaries.hpp"
 #include "explorer/commands/commands.hpp"
-#include "explorer/report/rerun.hpp"
-#include "explorer/text.hpp"
+#include "explorer/replay/rerun.hpp"
 
 namespace fastlock::explorer {
 namespace {

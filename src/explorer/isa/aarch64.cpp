@@ -1,8 +1,8 @@
 // AArch64: what each instruction means to the Armv8 memory model, and the Linux calling convention.
 #include <elf.h>
 
+#include "base/text.hpp"
 #include "explorer/isa/machine_code.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace arm {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "explorer/basics.hpp"
-#include "explorer/memory/order.hpp"
+#include "explorer/core/basics.hpp"
+#include "explorer/core/order.hpp"
 
 namespace fastlock::explorer {
 

@@ -1,7 +1,7 @@
 // Tests the decoders: against a table, and against what the emulator really reads and writes.
-#include "explorer/cpu.hpp"
+#include "explorer/machine/unicorn_cpu.hpp"
 #include "explorer/memory/address_space.hpp"
-#include "explorer/testing/support.hpp"
+#include "explorer/tests/support.hpp"
 
 namespace fastlock::explorer {
 namespace {

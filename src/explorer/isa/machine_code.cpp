@@ -24,7 +24,7 @@
 
 #include <cstring>
 
-#include "explorer/text.hpp"
+#include "base/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

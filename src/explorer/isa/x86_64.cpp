@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "explorer/isa/machine_code.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace x86 {

@@ -1,6 +1,6 @@
 // The names of Linux's system calls, by number.
+#include "base/text.hpp"
 #include "explorer/kernel/kernel.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

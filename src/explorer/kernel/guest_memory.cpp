@@ -1,8 +1,8 @@
 // How the kernel reads and writes guest memory: through the memory model, once there is one. Also the initial image.
 #include <elf.h>
 
+#include "base/text.hpp"
 #include "explorer/kernel/kernel.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 

@@ -3,7 +3,7 @@
 
 #include <cerrno>
 
-#include "explorer/text.hpp"
+#include "base/text.hpp"
 
 namespace fastlock::explorer {
 

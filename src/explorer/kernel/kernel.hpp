@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "explorer/core/outcome.hpp"
+#include "explorer/kernel/scheduler.hpp"
 #include "explorer/memory/memory_model.hpp"
-#include "explorer/outcome.hpp"
-#include "explorer/program.hpp"
-#include "explorer/scheduler.hpp"
+#include "explorer/program/program.hpp"
 
 namespace fastlock::explorer {
 

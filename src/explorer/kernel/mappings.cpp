@@ -1,8 +1,8 @@
 // The system calls that map memory. No address is given out twice, so an access after munmap always faults.
 #include <cerrno>
 
+#include "base/text.hpp"
 #include "explorer/kernel/kernel.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

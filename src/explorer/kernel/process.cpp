@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <csignal>
 
+#include "base/text.hpp"
 #include "explorer/kernel/kernel.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <ctime>
 
+#include "base/text.hpp"
 #include "explorer/kernel/kernel.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

@@ -1,15 +1,15 @@
 // Reads herd7's output.
 #include "explorer/litmus/herd_log.hpp"
 
-#include "explorer/basics.hpp"
-#include "explorer/text.hpp"
+#include "base/text.hpp"
+#include "explorer/core/basics.hpp"
 
 namespace fastlock::explorer::litmus {
 namespace {
 
 class LogReader {
  public:
-  explicit LogReader(std::string_view text) : lines_(lines(text)) {}
+  explicit LogReader(std::string_view text) : lines_(trimmed_lines(text)) {}
 
   std::map<std::string, Allowed> read() {
     std::map<std::string, Allowed> tests;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "explorer/text.hpp"
+#include "base/text.hpp"
 
 namespace fastlock::explorer::litmus {
 namespace {
@@ -30,7 +30,7 @@ std::optional<Type> type_named(const std::string& word) {
 class Parser {
  public:
   explicit Parser(std::string_view text) {
-    for (const std::string_view line : lines(text)) text_ += concat(line, "\n");
+    for (const std::string_view line : trimmed_lines(text)) text_ += concat(line, "\n");
     blank_comments();
   }
 

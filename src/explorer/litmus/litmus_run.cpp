@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "explorer/machine.hpp"
-#include "explorer/text.hpp"
+#include "base/text.hpp"
+#include "explorer/machine/machine.hpp"
 
 namespace fastlock::explorer::litmus {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "explorer/litmus/herd_log.hpp"
 #include "explorer/litmus/litmus_file.hpp"
-#include "explorer/program.hpp"
+#include "explorer/program/program.hpp"
 
 namespace fastlock::explorer::litmus {
 

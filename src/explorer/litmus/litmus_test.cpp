@@ -1,8 +1,9 @@
 // Runs the project's own litmus tests, and tests the readers of litmus tests and of herd7's logs.
 #include <filesystem>
 
+#include "base/files.hpp"
 #include "explorer/litmus/litmus_run.hpp"
-#include "explorer/testing/support.hpp"
+#include "explorer/tests/support.hpp"
 
 namespace fastlock::explorer::litmus {
 namespace {
@@ -50,7 +51,7 @@ TEST(LitmusReader, PrintsStatesAsHerdDoes) {
 
 TEST(LitmusReader, ReadsAFileAsPeopleSaveIt) {
   std::string windows = "\xef\xbb\xbf\r\n";
-  for (const std::string_view line : lines(sample)) windows += concat("\t", line, "  \r\n\r\n");
+  for (const std::string_view line : trimmed_lines(sample)) windows += concat("\t", line, "  \r\n\r\n");
   for (const std::string& text :
        {windows, lower_case(sample), sample_with("{", "\"about\"\nCycle=Fre\n(* a\ncomment *) {")}) {
     EXPECT_TRUE(mentions(result_of(text), {"States 2\n1:X2=0; [x]=-2;\n1:X2=-2; [x]=-2;\n", "sample Sometimes"}));

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "explorer/basics.hpp"
+#include "explorer/core/basics.hpp"
 
 namespace fastlock::explorer {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "explorer/basics.hpp"
+#include "explorer/core/basics.hpp"
 
 namespace fastlock::explorer {
 

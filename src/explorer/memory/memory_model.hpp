@@ -8,8 +8,8 @@
 #include <optional>
 #include <utility>
 
-#include "explorer/choices.hpp"
-#include "explorer/event_log.hpp"
+#include "explorer/core/choices.hpp"
+#include "explorer/core/event_log.hpp"
 #include "explorer/memory/cells.hpp"
 #include "explorer/memory/history.hpp"
 #include "explorer/memory/register_views.hpp"

@@ -1,7 +1,7 @@
 // Tests the memory model with no emulator. The litmus tests cover its rules more widely.
 #include "explorer/memory/memory_model.hpp"
 
-#include "explorer/testing/support.hpp"
+#include "explorer/tests/support.hpp"
 
 namespace fastlock::explorer {
 namespace {

@@ -5,8 +5,8 @@
 #include <array>
 #include <bit>
 
-#include "explorer/basics.hpp"
-#include "explorer/memory/order.hpp"
+#include "explorer/core/basics.hpp"
+#include "explorer/core/order.hpp"
 
 namespace fastlock::explorer {
 

@@ -1,7 +1,7 @@
 // The short names that a trace gives to places in the code, to addresses and to values.
 #include "explorer/report/names.hpp"
 
-#include "explorer/text.hpp"
+#include "base/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

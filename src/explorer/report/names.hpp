@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "explorer/event_log.hpp"
-#include "explorer/program.hpp"
-#include "explorer/report/symbols.hpp"
+#include "explorer/core/event_log.hpp"
+#include "explorer/program/program.hpp"
+#include "explorer/program/symbols.hpp"
 
 namespace fastlock::explorer {
 

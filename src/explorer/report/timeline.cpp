@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "explorer/text.hpp"
+#include "base/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "explorer/outcome.hpp"
+#include "explorer/core/outcome.hpp"
 #include "explorer/report/names.hpp"
 
 namespace fastlock::explorer {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "explorer/report/names.hpp"
 #include "explorer/report/timeline.hpp"
-#include "explorer/text.hpp"
 
 namespace fastlock::explorer {
 namespace {

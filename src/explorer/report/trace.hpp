@@ -1,9 +1,9 @@
 // Tells a person why a schedule failed: its timeline, and the cause in a sentence.
 #pragma once
 
-#include "explorer/event_log.hpp"
-#include "explorer/outcome.hpp"
-#include "explorer/program.hpp"
+#include "explorer/core/event_log.hpp"
+#include "explorer/core/outcome.hpp"
+#include "explorer/program/program.hpp"
 
 namespace fastlock::explorer {
 

@@ -1,0 +1,128 @@
+// The suite `explore` and the explore command of a stress failure, end to end, with a script in place of the explorer.
+#include "cli/tests/sample_tree.hpp"
+
+namespace fastlock::cli {
+namespace {
+
+// The explorer runs `near-far`, and not `near`.
+class ExploreSuite : public SampleTree {
+ protected:
+  ExploreSuite() {
+    edit("matrix.json", R"("light", "heavy")", R"("light")");
+    edit("matrix.json", R"("hash", "wait")", R"("stress", "explore")");
+    edit("matrix.json", R"("directory": "targets/far")",
+         R"("directory": "targets/far", "explorable": true, "explored": ["light"], "atomics": "lse")");
+    write_script("bin/fastlock-explorer", R"(
+      echo "$@"
+      while [ "$1" != -- ]; do [ "$1" != --save ] || save=$2; shift; done
+      [ "$3" != calm ] || exit 0
+      [ "$3" != endless ] || { echo 'INCONCLUSIVE: too many steps'; exit 3; }
+      printf 'FAILED: a stale load\n  T1 | load x -> 0 OLD\n'
+      [ -z "$save" ] || echo schedule > "$save"
+      exit 1)");
+    for (const std::string build : {"near", "far"})
+      write_script("targets/" + build + "/stress", "test $1 = calm  # Built for " + build);
+    add_stress("calm");
+    add_explored("calm");
+  }
+
+  void add_stress(const std::string& scenario) {
+    const std::string environment = R"(ENVIRONMENT "FASTLOCK_MODE=light;OTHER=1")";
+    add_command("near.light.stress." + scenario, {root() / "targets/near/stress", scenario}, environment);
+    add_command("near-far.light.stress." + scenario, {"env", far_program(), scenario}, environment);
+  }
+
+  void add_explored(const std::string& scenario, const std::string& properties = "") {
+    add_command("near-far.light.explore." + scenario,
+                {root() / "bin/fastlock", "explore", "--env", "FASTLOCK_MODE=light", "--", far_program(), scenario},
+                properties);
+  }
+
+  std::string far_program() const { return root() / "targets/far/stress"; }
+};
+
+TEST_F(ExploreSuite, SaysWhereBarriersAreUnchecked) {
+  const Strings table{"ran stress explore\nnear light native 1 ok barriers unchecked\nnear-far light QEMU 1 ok 1 ok\n"};
+  EXPECT_TRUE(ended(fastlock({"test", "--out", "part"}), 0, table));
+  EXPECT_TRUE(ended(fastlock({"report", "part", "--out", "all"}), 0, table));
+  EXPECT_TRUE(holds(read("all/report.html"), {R"(<td class="open">barriers unchecked</td>)"}));
+  EXPECT_TRUE(ended(fastlock({"test", "--suite", "explore"}), 0, {"barriers unchecked: near.light\n"}));
+  EXPECT_TRUE(
+      ended(fastlock({"test", "--suite", "explore", "--target", "near"}), 2, {"the explorer does not run near.light"}));
+}
+
+TEST_F(ExploreSuite, NeedsTestsWhereTheExplorerRuns) {
+  edit("matrix.json", R"("directory": "targets/near")", R"("directory": "targets/near", "explored": ["light"])");
+  EXPECT_TRUE(ended(fastlock({"test"}), 2, {"no tests for target near, mode light, suite explore"}));
+}
+
+TEST_F(ExploreSuite, ReportsAFailureWithItsTraceReplayFileAndProgram) {
+  add_explored("racy");
+  const Strings parts{"FAILED near-far.light.explore.racy: a stale load", "0 OLD", "explore.racy/replay.json"};
+  const auto run = fastlock({"test", "--suite", "explore", "--out", "part"});
+  EXPECT_TRUE(ended(run, 1, parts));
+  EXPECT_TRUE(ended(shell(line_after("repeat: ", run.output)), 1, {"0 OLD"}));
+  ASSERT_TRUE(ended(fastlock({"report", "part", "--out", "all"}), 1, parts));
+  const auto evidence = results("all").tests.at(1).evidence;
+  ASSERT_EQ(evidence.size(), 2U);
+  EXPECT_EQ(read("all/" + evidence[0]), "schedule\n");
+  EXPECT_EQ(read("all/" + evidence[1]), read(far_program()));
+  EXPECT_TRUE(holds(read("all/junit.xml"), {parts[0], parts[1], "saved: " + evidence[0]}));
+  EXPECT_TRUE(holds(read("all/report.html"), {parts[0], parts[1], "href=\"" + evidence[0], "in the explorer on "}));
+}
+
+TEST_F(ExploreSuite, LeavesNoEvidenceOfAPassOrAControl) {
+  add_explored("control", "PASS_REGULAR_EXPRESSION stale");
+  EXPECT_TRUE(ended(fastlock({"test", "--suite", "explore", "--out", "out"}), 0, {"\n2 passed"}));
+  EXPECT_FALSE(fs::exists(root() / "out/evidence"));
+}
+
+TEST_F(ExploreSuite, IsInconclusiveAtALimit) {
+  add_explored("endless");
+  EXPECT_TRUE(ended(fastlock({"test", "--suite", "explore"}), 3, {"explore.endless: too many steps"}));
+}
+
+TEST_F(ExploreSuite, StillSearchesIfItsEvidenceCannotBeSaved) {
+  add_explored("racy");
+  write_file(root() / "out/evidence", "in the way");
+  EXPECT_TRUE(ended(fastlock({"test", "--suite", "explore", "--out", "out"}), 1,
+                    {"0 OLD", "could not save the evidence", "\n1 passed, 1 failed\n"}));
+}
+
+TEST_F(ExploreSuite, IsOfferedForEveryStressFailure) {
+  add_stress("racy");
+  const auto searched = " --env FASTLOCK_MODE=light -- " + far_program() + " racy --once\n";
+  // The explorer cannot run the binary of `near`, so it gets that of `near-far`.
+  for (const char* target : {"near-far", "near"}) {
+    const auto run = fastlock({"stress", "--target", target, "--out", "out"});
+    EXPECT_TRUE(ended(shell(line_after("explore: ", run.output)), 1, {"--save race.json --cpu lse" + searched}));
+  }
+  ASSERT_TRUE(ended(fastlock({"report", "out", "--out", "all"}), 1, {"\nexplore: "}));
+  for (const char* file : {"all/junit.xml", "all/report.html"}) EXPECT_TRUE(holds(read(file), {" racy --once"}));
+}
+
+TEST_F(ExploreSuite, IsOfferedTheFailingBinaryWheneverItCanRunIt) {
+  add_stress("racy");
+  edit("matrix.json", R"("directory": "targets/near")", R"("directory": "targets/near", "explorable": true)");
+  EXPECT_TRUE(holds(line_after("explore: ", fastlock({"test", "near.light.stress.racy"}).output), {"/near/stress"}));
+}
+
+TEST_F(ExploreSuite, IsDebuggedOnRealThreads) {
+  edit("matrix.json", R"(["tools/qemu-sample"])", "[]");
+  write_script("tools/gdb-multiarch", "echo \"$@\"");
+  EXPECT_TRUE(ended(shell("PATH=$PWD/tools:$PATH bin/fastlock debug near-far.light.explore.calm"), 0,
+                    {"use fastlock replay", "--args " + far_program() + " calm\n"}));
+}
+
+TEST_F(ExploreSuite, IsInstalledButNotBundled) {
+  ASSERT_TRUE(ended(fastlock({"bundle", "--target", "near-far", "--out", "b.tar.gz"}), 0));
+  const auto list = shell("tar -xOzf b.tar.gz fastlock-near-far/tests.sh").output;
+  EXPECT_TRUE(holds(list, {"stress.calm"}));
+  EXPECT_FALSE(contains(list, "explore.calm"));
+  ASSERT_TRUE(ended(fastlock({"install-matrix", "prefix"}), 0));
+  ASSERT_TRUE(ended(shell("mv bin prefix && mv prefix moved && rm -r targets"), 0));
+  EXPECT_TRUE(ended(shell("moved/bin/fastlock test --suite explore"), 0, {"\n1 passed"}));
+}
+
+}  // namespace
+}  // namespace fastlock::cli

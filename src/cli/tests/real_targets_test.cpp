@@ -1,0 +1,91 @@
+// The commands that need a real compiler, emulator and debugger, on each target of this build that has no sanitizer.
+#include "cli/tests/sample_tree.hpp"
+#include "runner/matrix/explore_tests.hpp"
+#include "runner/matrix/selection.hpp"
+#include "runner/run/evidence.hpp"
+
+namespace fastlock::cli {
+namespace {
+
+// One target for each CPU.
+class RealTargets : public ::testing::Test {
+ protected:
+  RealTargets() {
+    for (const auto& target : tree.targets) {
+      if (target.configured && target.sanitizers.empty()) targets.emplace(target.cpu, target);
+    }
+    EXPECT_FALSE(targets.empty()) << "these tests need a target without a sanitizer in FASTLOCK_TARGETS";
+  }
+
+  Captured fastlock(Strings arguments) const {
+    arguments.insert(arguments.begin(), tree.root / "bin/fastlock");
+    return runner::capture({arguments});
+  }
+
+  runner::Tree tree = runner::read_tree(build_directory());
+  std::map<std::string, runner::Target> targets;
+};
+
+TEST_F(RealTargets, DebugStopsInATestWithSymbolsAndTheExtension) {
+  for (const auto& [cpu, target] : targets) {
+    EXPECT_TRUE(ended(fastlock({"debug", target.name + ".heavy.Stress.guarded_increment", "--", "-batch", "-ex",
+                                "break stress::add_one", "-ex", target.emulator.empty() ? "run" : "continue", "-ex",
+                                "backtrace", "-ex", "fastlock dump"}),
+                      0, {"#0 stress::add_one (value=", "lock_under_test.cpp:", "fastlock thread dump"}));
+  }
+  EXPECT_TRUE(ended(fastlock({"debug", "no.such.test"}), 2, {"no test has the name 'no.such.test'"}));
+}
+
+TEST_F(RealTargets, AHangLeavesItsThreadDumpAndBacktraces) {
+  const ScratchDirectory out;
+  const runner::EvidenceStore store(out.path(), "run");
+  const auto tests = runner::list_tests(tree);
+  for (const auto& [cpu, target] : targets) {
+    const auto test = std::ranges::find(tests, target.name + ".heavy.Stress.two_entrants", &runner::Test::name);
+    ASSERT_NE(test, tests.end());
+    auto command = test->command;
+    command.directory.clear();  // A supervisor shares its test's directory, and looks for QEMU's core there.
+    command.arguments.insert(command.arguments.end(), {"--seconds", "600"});
+    std::string output;
+    runner::Process process(command, [&](std::string_view text) { output += text; });
+    // Three actors and the watchdog, and QEMU has a thread of its own.
+    const auto last_thread = concat("\nThreads:\t", target.emulator.empty() ? 4 : 5, '\n');
+    while (!contains(read_file(concat("/proc/", process.pid(), "/status")), last_thread)) {
+      ASSERT_FALSE(process.wait_for(Seconds(0.01))) << output;
+    }
+
+    const auto request = store.request_for(*test, tree);
+    runner::examine_hang(process, output, request);
+    EXPECT_TRUE(contains(read_file(request.directory / "thread-dump.txt"), "stack of thread")) << output;
+    const auto backtraces = read_file(request.directory / "backtraces.txt");
+    EXPECT_TRUE(contains(backtraces, "stress/harness/sampler.cpp:")) << backtraces;
+    EXPECT_EQ(fs::exists(request.directory / "core"), cpu != "riscv64" || target.emulator.empty()) << backtraces;
+  }
+}
+
+TEST_F(RealTargets, TheExploreCommandOfAControlFindsItsRace) {
+  const auto target = std::ranges::find_if(targets, [](const auto& entry) { return entry.second.explorable; });
+  if (target == targets.end()) GTEST_SKIP() << "the explorer runs no target of this build";
+  const auto test = runner::find_test(tree, target->second.name + ".heavy.Stress.unguarded_increment");
+  const ScratchDirectory here;
+  const auto command = runner::explore_command(tree.root / "bin/fastlock", test, tree);
+  EXPECT_TRUE(ended(runner::capture({{"sh", "-c", command}, {}, here.path()}), 1, {"an update is lost", "\nreplay: "}));
+}
+
+TEST_F(RealTargets, TheDoctorPassesAWorkingTarget) {
+  const auto& name = targets.begin()->second.name;
+  EXPECT_TRUE(ended(fastlock({"doctor", "--target", name}), 0, {name + " ok built with"}));
+}
+
+TEST_F(RealTargets, EveryScenarioRunsOnce) {
+  const auto selection = runner::select_tests(tree, {{targets.rbegin()->second.name}, {}, {"stress"}});
+  for (auto test : selection.tests) {
+    test.command.arguments.emplace_back("--once");
+    const auto run = runner::capture(test.command);
+    const bool control_raced = ended(run, 1, {"1 (1, 1) interesting"});
+    EXPECT_TRUE(run.exit.succeeded() || control_raced) << test.name << '\n' << run.output;
+  }
+}
+
+}  // namespace
+}  // namespace fastlock::cli

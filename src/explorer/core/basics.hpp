@@ -1,0 +1,46 @@
+// The vocabulary and the limits that every part of the explorer shares.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/error.hpp"
+#include "base/hashes.hpp"
+
+namespace fastlock::explorer {
+
+using Address = std::uint64_t;
+using ThreadId = std::uint16_t;  // In order of creation; the main thread is 0.
+constexpr ThreadId nobody = 0xffff;
+
+// A place in the one global order of a schedule's memory accesses.
+using Position = std::uint32_t;
+
+// A value whose low `size` bytes are all ones.
+constexpr std::uint64_t low_bytes(unsigned size) { return size >= 8 ? ~0ULL : (1ULL << (8 * size)) - 1; }
+
+constexpr std::int64_t sign_extend(std::uint64_t value, unsigned size) {
+  const unsigned spare = 64 - 8 * size;
+  return static_cast<std::int64_t>(value << spare) >> spare;
+}
+
+// docs/explorer.md states each of these.
+namespace limits {
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+constexpr std::uint64_t steps = 50'000'000;  // Instructions in start-up, and again in each schedule.
+constexpr std::size_t touched_memory = 256 * mebibyte;
+constexpr Address address_space = Address{32} << 30;
+constexpr Address image_end = Address{4} << 30;
+constexpr std::size_t threads = 1000;
+constexpr std::size_t output = mebibyte;
+constexpr std::size_t choices = 200'000;  // After this many, a schedule takes only default choices.
+constexpr std::size_t arguments = mebibyte;
+constexpr std::size_t program_file = 1024 * mebibyte;
+constexpr std::size_t replay_file = 64 * mebibyte;
+constexpr std::size_t source_file = 64 * mebibyte;
+constexpr std::size_t litmus_file = mebibyte;
+constexpr std::size_t litmus_threads = 16;
+constexpr std::size_t herd_log = 64 * mebibyte;
+}  // namespace limits
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,122 @@
+// Every decision that makes one schedule differ from another. A schedule is the list of those that left the default.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "explorer/core/basics.hpp"
+
+namespace fastlock::explorer {
+
+// The default is always 0. With defaults alone, memory is sequentially consistent and no thread is preempted.
+enum class ChoiceKind : std::uint8_t {
+  thread,      // Run thread `value - 1` next.
+  miss,        // Leave the newest `value` of another thread's stores to these bytes in its buffer.
+  stale,       // Read what these bytes held `value` stores ago.
+  late,        // Run this load after later instructions.
+  commit,      // Commit this store at once.
+  fail_store,  // Fail this store-exclusive for no reason.
+  false_wake,  // Return from this futex wait for no reason.
+  skip_time,   // Move the clock to the next deadline.
+  futex_miss,  // As `miss`, for the kernel's look at the word of a futex wait.
+};
+// The names in a replay file.
+constexpr std::array<std::string_view, 9> choice_names{"thread",     "miss",       "stale",     "late",      "commit",
+                                                       "fail_store", "false_wake", "skip_time", "futex_miss"};
+
+constexpr bool reorders(ChoiceKind kind) {
+  return kind == ChoiceKind::miss || kind == ChoiceKind::stale || kind == ChoiceKind::late ||
+         kind == ChoiceKind::futex_miss;
+}
+
+// Counting for each thread and kind keeps a choice in its place when the shrinker drops others.
+struct Choice {
+  ChoiceKind kind = ChoiceKind::thread;
+  ThreadId thread = 0;
+  std::uint32_t index = 0;  // How many decisions of this kind the thread had met before.
+  std::uint32_t value = 0;
+
+  bool operator==(const Choice&) const = default;
+};
+
+// Why the scheduler is asked for a thread.
+enum class Turn : std::uint8_t { point, yield, blocked };
+
+class Policy {
+ public:
+  virtual ~Policy() = default;
+
+  // A value below `count` for the decision `at`.
+  virtual std::uint32_t choose(const Choice& at, std::uint32_t count) = 0;
+
+  // One of `runnable`, or nobody for the default.
+  virtual ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) = 0;
+};
+
+// Repeats a list of choices. One that no longer fits gives the default.
+class ScriptedPolicy final : public Policy {
+ public:
+  explicit ScriptedPolicy(std::vector<Choice> script);
+  std::uint32_t choose(const Choice& at, std::uint32_t count) override;
+  ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) override;
+
+ private:
+  std::uint32_t value_at(const Choice& at) const;
+
+  std::vector<Choice> script_;
+};
+
+// Draws a strategy and its probabilities from the seed, and then every decision.
+class RandomPolicy final : public Policy {
+ public:
+  // `expected_points` is about how many times a schedule asks for a thread.
+  RandomPolicy(std::uint64_t seed, std::uint32_t expected_points, bool may_reorder);
+  std::uint32_t choose(const Choice& at, std::uint32_t count) override;
+  ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) override;
+
+ private:
+  enum class Strategy { change_points, random_walk, new_priorities };
+
+  std::uint32_t below(std::uint64_t bound);
+  bool chance(unsigned percent) { return percent != 0 && below(100) < percent; }
+  unsigned one_of(std::initializer_list<unsigned> values) { return values.begin()[below(values.size())]; }
+  ThreadId walk(ThreadId current, bool must_leave, std::span<const ThreadId> runnable);
+  ThreadId by_priority(ThreadId current, bool must_leave, std::span<const ThreadId> runnable);
+
+  std::uint64_t state_;
+  Strategy strategy_;
+  std::array<unsigned, choice_names.size()> percent_{};
+  unsigned ignored_yields_ = 0;  // So that a thread can spin to its limit, and park.
+  std::vector<std::uint32_t> change_points_;
+  std::vector<std::int64_t> priorities_;
+  std::int64_t lowest_priority_ = 0;
+  std::uint32_t points_ = 0;
+};
+
+// Puts each decision to a policy, and records the answer.
+class Choices {
+ public:
+  void start(Policy& policy);
+  std::uint32_t choose(ChoiceKind kind, ThreadId thread, std::uint32_t count = 2);
+  ThreadId choose_thread(ThreadId current, Turn turn, std::span<const ThreadId> runnable, ThreadId usual);
+
+  // While this is set, every decision is the default.
+  void set_defaults_only(bool on) { defaults_only_ = on; }
+
+  const std::vector<Choice>& made() const { return made_; }
+  std::uint32_t points() const { return points_; }
+
+ private:
+  bool open() const { return !defaults_only_ && made_.size() < limits::choices; }
+  Choice next(ChoiceKind kind, ThreadId thread);
+
+  Policy* policy_ = nullptr;
+  bool defaults_only_ = false;
+  std::vector<std::array<std::uint32_t, choice_names.size()>> counts_;
+  std::vector<Choice> made_;
+  std::uint32_t points_ = 0;
+};
+
+}  // namespace fastlock::explorer

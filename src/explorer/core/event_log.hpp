@@ -1,0 +1,97 @@
+// What happened in one schedule, and where in the program. Only a schedule that is to be shown keeps a log.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "explorer/core/basics.hpp"
+#include "explorer/core/order.hpp"
+
+namespace fastlock::explorer {
+
+// An instruction, and the calls that led to it.
+struct Site {
+  Address pc = 0;
+  std::uint32_t frame = 0;
+};
+
+struct Event {
+  enum class Kind {
+    load,
+    store,
+    update,  // The store of an atomic update. Its load is the event before.
+    commit,  // Store `serial` became visible to other threads.
+    delay,   // A load that will run late.
+    fence,
+    note,
+    waiting,   // At the end: the thread is blocked on `address`, which held `expected` then and holds `value` now.
+    spinning,  // At the end: the thread can still run. `address` is the global variable that it read last.
+    end,
+  };
+
+  Kind kind = Kind::note;
+  ThreadId thread = 0;
+  Address address = 0;
+  unsigned size = 0;
+  std::uint64_t value = 0;
+  std::uint64_t expected = 0;
+  Order order{};
+  Position serial = 0;  // Names a store, or ties a late load to its delay.
+  Position missed = 0;  // An earlier store of another thread that this access went ahead of.
+  std::string text{};   // Of a note. "{}" stands for `address`.
+  Site site{};
+};
+
+inline std::string thread_name(ThreadId thread) { return std::string("T").append(std::to_string(thread)); }
+inline bool is_store(const Event& event) {
+  return event.kind == Event::Kind::store || event.kind == Event::Kind::update;
+}
+inline bool is_access(const Event& event) { return is_store(event) || event.kind == Event::Kind::load; }
+inline bool overlap(const Event& a, const Event& b) {
+  return a.address < b.address + b.size && b.address < a.address + a.size;
+}
+
+class EventLog {
+ public:
+  // Follows each thread through calls and returns. `stack` is read only for a call.
+  void step(ThreadId thread, Address pc);
+  void call(ThreadId thread, Address return_address, Address stack);
+
+  void read_global(ThreadId thread, Address address) { place(thread).last_global = address; }
+  Address last_global(ThreadId thread) { return place(thread).last_global; }
+
+  Site site(ThreadId thread) { return place(thread).site; }
+  void add(const Event& event) { add_at(site(event.thread), event); }
+  void add_at(Site site, Event event);
+
+  const std::deque<Event>& events() const { return events_; }
+  std::vector<Address> backtrace(Site site) const;  // Innermost first.
+
+ private:
+  struct Frame {
+    std::uint32_t parent;
+    Address call;
+  };
+  struct Call {
+    Address return_address;
+    Address stack;
+  };
+  struct Place {
+    Site site;
+    std::vector<Call> calls;
+    Address last_global = 0;
+    bool entering = false;
+  };
+
+  Place& place(ThreadId thread);
+  void leave(Place& place);
+
+  std::deque<Event> events_;
+  std::vector<Place> places_;
+  std::vector<Frame> frames_{{0, 0}};
+  std::map<std::pair<std::uint32_t, Address>, std::uint32_t> frame_numbers_;
+};
+
+}  // namespace fastlock::explorer

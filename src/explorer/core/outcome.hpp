@@ -1,0 +1,39 @@
+// How one schedule ended.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "explorer/core/choices.hpp"
+
+namespace fastlock::explorer {
+
+enum class Verdict : std::uint8_t { passed, abort, crash, exit, deadlock, livelock, limit, unsupported };
+constexpr std::array<std::string_view, 8> verdict_names{"passed",   "abort",    "crash", "exit",
+                                                        "deadlock", "livelock", "limit", "unsupported"};
+
+constexpr std::string_view name_of(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
+constexpr bool is_failure(Verdict verdict) {
+  return verdict != Verdict::passed && verdict != Verdict::limit && verdict != Verdict::unsupported;
+}
+
+struct Ending {
+  Verdict verdict = Verdict::passed;
+  int code = 0;  // The signal or the exit status.
+  std::string what{};
+  bool needs_newer_cpu = false;
+};
+
+struct Outcome {
+  Ending ending;
+  ThreadId thread = 0;  // The one that was running at the end, and where.
+  Address pc = 0;
+  bool started_threads = false;
+  std::uint64_t steps = 0;
+  std::uint32_t points = 0;
+  std::vector<Choice> choices;
+  std::vector<Address> learnt;  // Contended cells that it was not told of.
+  std::string output;
+};
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,78 @@
+// Notices that a thread is spinning, and proves that a spin can never end.
+//
+// After many yields with no progress, the machine probes: it runs fairly and sequentially consistent. A thread is then
+// stuck once its registers and the memory that it wrote come back to an earlier state.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "explorer/core/basics.hpp"
+
+namespace fastlock::explorer {
+
+class SpinWatch {
+ public:
+  // Whether this instruction of the running thread keeps reading the same value.
+  bool repeats(Address pc, Address address, std::uint64_t value) {
+    Read& read = reads_[mix(pc) % reads_.size()];
+    if (read.pc != pc || read.address != address || read.value != value) read = {pc, address, value, 0};
+    return ++read.count > 3;
+  }
+  void forget_reads() { reads_ = {}; }
+
+  // Something happened that could end any thread's spin.
+  void progress() {
+    idle_yields_ = 0;
+    probes_.clear();
+  }
+  void count_yield() { ++idle_yields_; }
+  bool probing() const { return idle_yields_ > 200; }
+
+  void note_change(ThreadId thread, Address address, std::uint64_t before, std::uint64_t after) {
+    if (!probing()) return;
+    std::uint64_t& memory = probe(thread).memory;
+    for (std::uint64_t changed = before ^ after; changed != 0; ++address, changed >>= 8, before >>= 8, after >>= 8) {
+      memory ^= mix(address << 8 | (before & 0xff)) ^ mix(address << 8 | (after & 0xff));
+    }
+  }
+
+  // Reading the registers costs more than a turn of most spins, so only some yields are sampled.
+  bool wants_sample(ThreadId thread) { return probe(thread).yields++ % 16 == 0; }
+
+  // Brent's cycle detection.
+  void sample(ThreadId thread, std::uint64_t registers) {
+    Probe& own = probe(thread);
+    const std::uint64_t state = mix(registers) ^ own.memory;
+    own.stuck = own.stuck || (own.samples != 0 && state == own.anchor);
+    if (std::has_single_bit(++own.samples)) own.anchor = state;
+  }
+  bool stuck(ThreadId thread) const { return thread < probes_.size() && probes_[thread].stuck; }
+
+ private:
+  struct Read {
+    Address pc;
+    Address address;
+    std::uint64_t value;
+    unsigned count;
+  };
+  struct Probe {
+    std::uint64_t memory = 0;
+    std::uint64_t anchor = 0;
+    std::uint64_t yields = 0;
+    std::uint64_t samples = 0;
+    bool stuck = false;
+  };
+
+  Probe& probe(ThreadId thread) {
+    if (probes_.size() <= thread) probes_.resize(thread + 1U);
+    return probes_[thread];
+  }
+
+  std::array<Read, 8> reads_{};
+  std::uint64_t idle_yields_ = 0;
+  std::vector<Probe> probes_;
+};
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,112 @@
+// Reads a static ELF file, and refuses every other kind.
+#include "explorer/program/program.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace fastlock::explorer {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "Guest memory is read as host integers.");
+constexpr Address position_independent_bias = 0x400000;
+constexpr Address lowest_address = 0x1000;
+
+void require_bytes(const std::string& file, std::uint64_t offset, std::uint64_t size, std::string_view what) {
+  if (offset > file.size() || size > file.size() - offset) {
+    throw Error(concat("the ELF file is truncated: it ends at byte ", file.size(), ", before the end of ", what));
+  }
+}
+
+template <typename Record>
+Record record_at(const std::string& file, std::uint64_t offset, std::string_view what) {
+  require_bytes(file, offset, sizeof(Record), what);
+  Record record{};
+  std::memcpy(&record, file.data() + offset, sizeof record);
+  return record;
+}
+
+const Isa& isa_of(const Elf64_Ehdr& header) {
+  constexpr std::string_view supported =
+      "; the explorer runs 64-bit little-endian programs for x86_64, aarch64 and riscv64";
+  if (header.e_ident[EI_CLASS] != ELFCLASS64) throw Error(concat("it is not a 64-bit program", supported));
+  if (header.e_ident[EI_DATA] != ELFDATA2LSB) throw Error(concat("it is not a little-endian program", supported));
+  for (const Isa* isa : all_isas) {
+    if (isa->elf_machine == header.e_machine) return *isa;
+  }
+  throw Error(concat("it is for another architecture (ELF machine ", header.e_machine, ")", supported));
+}
+
+Segment segment_of(const Elf64_Phdr& header, const Program& program) {
+  require_bytes(program.file, header.p_offset, header.p_filesz, "a segment");
+  if (header.p_filesz > header.p_memsz) throw Error("the ELF file is damaged: a segment is smaller than its contents");
+  const Address room = limits::image_end - program.bias;
+  if (header.p_vaddr > room || header.p_memsz > room - header.p_vaddr ||
+      header.p_vaddr + program.bias < lowest_address) {
+    throw Error(concat("its segment at ", hex(header.p_vaddr), " is outside the addresses that the explorer loads, ",
+                       hex(lowest_address), " to ", hex(limits::image_end)));
+  }
+  return {header.p_vaddr + program.bias, header.p_memsz, header.p_offset, header.p_filesz, (header.p_flags & PF_W) != 0,
+          (header.p_flags & PF_X) != 0};
+}
+
+}  // namespace
+
+Program parse_elf(std::string file) {
+  if (!file.starts_with(ELFMAG)) throw Error("it is not an ELF file; the explorer runs static Linux executables");
+  const auto header = record_at<Elf64_Ehdr>(file, 0, "its header");
+  Program program;
+  program.isa = &isa_of(header);
+  program.file = std::move(file);
+  if (header.e_ident[EI_OSABI] != ELFOSABI_NONE && header.e_ident[EI_OSABI] != ELFOSABI_LINUX) {
+    throw Error(concat("it is not for Linux (ELF OS ABI ", header.e_ident[EI_OSABI], ")"));
+  }
+  if (header.e_type != ET_EXEC && header.e_type != ET_DYN) throw Error("it is not an executable; link it with -static");
+  if (header.e_phentsize != sizeof(Elf64_Phdr))
+    throw Error("the ELF file is damaged: its program headers have the wrong size");
+  program.bias = header.e_type == ET_DYN ? position_independent_bias : 0;
+  program.entry = header.e_entry + program.bias;
+  program.header_count = header.e_phnum;
+
+  require_bytes(program.file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr), "its program headers");
+  for (unsigned i = 0; i < header.e_phnum; ++i) {
+    const auto entry =
+        record_at<Elf64_Phdr>(program.file, header.e_phoff + i * sizeof(Elf64_Phdr), "its program headers");
+    if (entry.p_type == PT_INTERP) {
+      throw Error("it is dynamically linked; link it with -static (Rust: -C target-feature=+crt-static)");
+    }
+    if (entry.p_type != PT_LOAD || entry.p_memsz == 0) continue;
+    const Segment segment = segment_of(entry, program);
+    if (!program.segments.empty() && segment.address < program.segments.back().address + program.segments.back().size) {
+      throw Error("the ELF file is damaged: its segments overlap or are out of order");
+    }
+    if (header.e_phoff - segment.file_offset < segment.file_size)
+      program.headers = segment.address + header.e_phoff - segment.file_offset;
+    program.segments.push_back(segment);
+  }
+  require_bytes(program.file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), "its section headers");
+
+  const auto holds_entry = [&](const Segment& each) {
+    return each.executable && program.entry - each.address < each.file_size;
+  };
+  if (header.e_entry == 0 || std::ranges::none_of(program.segments, holds_entry)) {
+    throw Error("it has no entry point, as a shared library has none; link a program with -static");
+  }
+  return program;
+}
+
+Program load_program(const std::string& path) {
+  std::string file = read_file(path, limits::program_file);
+  try {
+    return parse_elf(std::move(file));
+  } catch (const Error& error) {
+    throw Error(concat("cannot run ", shell_word(path), ": ", error.what()));
+  }
+}
+
+}  // namespace fastlock::explorer

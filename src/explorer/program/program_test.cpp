@@ -1,0 +1,55 @@
+// Tests the ELF reader.
+#include "explorer/program/program.hpp"
+
+#include "explorer/tests/support.hpp"
+
+namespace fastlock::explorer {
+namespace {
+
+template <typename Change>
+std::string refusal_after(Change change) {
+  TinyElf elf(riscv64, "nop");
+  change(elf);
+  return error_from([&] { parse_elf(elf.bytes()); });
+}
+
+TEST(ElfReader, ReadsSegmentsAndMovesAPositionIndependentProgram) {
+  TinyElf elf(aarch64, "nop");
+  const Program fixed = parse_elf(elf.bytes());
+  EXPECT_EQ(fixed.isa, &aarch64);
+  EXPECT_EQ(fixed.entry, TinyElf::code_address);
+  ASSERT_EQ(fixed.segments.size(), 2U);
+  EXPECT_TRUE(fixed.segments[0].executable && !fixed.segments[0].writable && fixed.segments[1].writable);
+
+  elf.header.e_type = ET_DYN;
+  const Program moved = parse_elf(elf.bytes());
+  EXPECT_NE(moved.bias, 0U);
+  EXPECT_EQ(moved.segments[1].address, TinyElf::data_address + moved.bias);
+}
+
+TEST(ElfReader, SaysWhyItRefusesAFile) {
+  EXPECT_TRUE(mentions(error_from([] { parse_elf("#!/bin/sh\n"); }), {"not an ELF file"}));
+  EXPECT_TRUE(
+      mentions(refusal_after([](TinyElf& elf) { elf.segments[1].p_type = PT_INTERP; }), {"dynamically", "-static"}));
+  EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_machine = EM_PPC64; }), {"another architecture"}));
+  EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_ident[EI_CLASS] = ELFCLASS32; }), {"64-bit"}));
+  EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_ident[EI_OSABI] = ELFOSABI_FREEBSD; }),
+                       {"not for Linux"}));
+  EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_type = ET_REL; }), {"not an executable"}));
+  EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_entry = 0; }), {"no entry point"}));
+  EXPECT_TRUE(
+      mentions(refusal_after([](TinyElf& elf) { elf.segments[1].p_memsz = ~0ULL; }), {"outside the addresses"}));
+  EXPECT_TRUE(
+      mentions(refusal_after([](TinyElf& elf) { elf.segments[1].p_vaddr = TinyElf::code_address; }), {"overlap"}));
+  EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_phoff = ~0ULL; }), {"truncated"}));
+}
+
+TEST(ElfReader, RefusesEveryTruncation) {
+  const std::string whole = TinyElf(x86_64, "nop").bytes();
+  for (std::size_t size = SELFMAG; size < whole.size(); ++size) {
+    EXPECT_TRUE(mentions(error_from([&] { parse_elf(whole.substr(0, size)); }), {"truncated"})) << size;
+  }
+}
+
+}  // namespace
+}  // namespace fastlock::explorer

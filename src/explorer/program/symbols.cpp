@@ -1,0 +1,97 @@
+// Names code and data through LLVM. This file is C++17, because Clang rejects LLVM 14's object headers as C++20.
+#include "explorer/program/symbols.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/DebugInfo/Symbolize/Symbolize.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/SHA256.h>
+
+#include <map>
+
+namespace fastlock::explorer {
+namespace {
+
+std::string known(const std::string& name) { return name == llvm::DILineInfo::BadString ? "" : name; }
+
+// LLVM would print its complaints, and it has many about the harmless gaps that GCC leaves in RISC-V's range tables.
+std::unique_ptr<llvm::DWARFContext> read_debug_information(const llvm::object::ObjectFile& object) {
+  return llvm::DWARFContext::create(object, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "",
+                                    llvm::consumeError, llvm::consumeError);
+}
+
+}  // namespace
+
+struct Symbols::Parts {
+  std::uint64_t bias = 0;
+  std::unique_ptr<llvm::object::ObjectFile> object;  // Null if its sections are damaged: then nothing has a name.
+  llvm::symbolize::LLVMSymbolizer symbolizer;
+  std::unique_ptr<llvm::DWARFContext> debug;  // Read at first use.
+};
+
+Symbols::Symbols(std::string_view file, std::uint64_t bias) : parts_(std::make_unique<Parts>()) {
+  parts_->bias = bias;
+  auto object = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile({file, "program"}));
+  if (object) parts_->object = std::move(*object);
+}
+
+Symbols::~Symbols() = default;
+
+std::vector<SourcePlace> Symbols::places(std::uint64_t pc) const {
+  std::vector<SourcePlace> found;
+  if (!parts_->object) return found;
+  if (!parts_->debug) parts_->debug = read_debug_information(*parts_->object);
+  using Wanted = llvm::DILineInfoSpecifier;
+  const llvm::object::SectionedAddress address{pc - parts_->bias};
+  const llvm::DIInliningInfo frames = parts_->debug->getInliningInfoForAddress(
+      address, {Wanted::FileLineInfoKind::AbsoluteFilePath, Wanted::FunctionNameKind::LinkageName});
+  for (std::uint32_t i = 0; i < frames.getNumberOfFrames(); ++i) {
+    const llvm::DILineInfo& frame = frames.getFrame(i);
+    found.push_back(
+        {llvm::demangle(known(frame.FunctionName)), frame.Line == 0 ? "" : known(frame.FileName), frame.Line});
+  }
+  // The symbol table also knows functions without debug information, and the whole names of local ones.
+  if (found.empty()) found.emplace_back();
+  const auto symbol = llvm::expectedToOptional(parts_->symbolizer.symbolizeData(*parts_->object, address));
+  if (symbol && !known(symbol->Name).empty()) found.back().function = symbol->Name;
+  return found;
+}
+
+std::vector<Symbols::Function> Symbols::functions() const {
+  const auto* elf = llvm::dyn_cast_or_null<llvm::object::ELFObjectFileBase>(parts_->object.get());
+  if (!elf) return {};
+  std::map<std::uint64_t, Function> by_address;
+  for (const llvm::object::ELFSymbolRef symbol : elf->symbols()) {
+    const auto name = llvm::expectedToOptional(symbol.getName());
+    const auto address = llvm::expectedToOptional(symbol.getAddress());
+    const auto section = llvm::expectedToOptional(symbol.getSection());
+    const bool starts_code = symbol.getELFType() == llvm::ELF::STT_FUNC || symbol.getBinding() == llvm::ELF::STB_GLOBAL;
+    if (!name || !address || !section || *section == elf->section_end() || !(*section)->isText() || !starts_code)
+      continue;
+    Function& function = by_address[*address];
+    if (symbol.getSize() >= function.size) function = {name->str(), *address + parts_->bias, symbol.getSize()};
+  }
+  std::vector<Function> found;
+  for (const auto& entry : by_address) {
+    if (!found.empty() && found.back().size == 0) found.back().size = entry.second.address - found.back().address;
+    found.push_back(entry.second);
+  }
+  return found;
+}
+
+std::optional<Symbols::Variable> Symbols::variable(std::uint64_t address) const {
+  if (!parts_->object) return std::nullopt;
+  const auto symbol =
+      llvm::expectedToOptional(parts_->symbolizer.symbolizeData(*parts_->object, {address - parts_->bias}));
+  if (!symbol || known(symbol->Name).empty()) return std::nullopt;
+  const std::uint64_t offset = address - parts_->bias - symbol->Start;
+  if (offset >= symbol->Size) return std::nullopt;
+  return Variable{symbol->Name, offset};
+}
+
+std::string sha256(std::string_view bytes) {
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
+}
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,45 @@
+// Runs a saved schedule again, and puts it into words.
+#include "explorer/replay/rerun.hpp"
+
+#include "base/text.hpp"
+#include "explorer/machine/machine.hpp"
+#include "explorer/program/symbols.hpp"
+#include "explorer/report/trace.hpp"
+
+namespace fastlock::explorer {
+
+const CpuModel* find_cpu(const Isa& isa, std::string_view name) {
+  for (const CpuModel& cpu : isa.cpus) {
+    if (cpu.name == name) return &cpu;
+  }
+  return nullptr;
+}
+
+std::string model_name(const Isa& isa, std::string_view cpus) {
+  return concat(isa.name, " (", isa.memory_model, cpus.empty() ? "" : ", ", cpus, ")");
+}
+
+Rerun rerun(const Program& program, const Replay& replay) {
+  const std::string hash = sha256(program.file);
+  if (hash != replay.sha256) {
+    throw Error(concat("this is a different binary: its SHA-256 hash is ", hash, ", and the schedule was saved for ",
+                       printable(replay.sha256)));
+  }
+  const Launch launch{&program, find_cpu(*program.isa, replay.cpu), replay.arguments, replay.environment};
+  if (!launch.cpu || replay.architecture != program.isa->name)
+    throw Error("the replay file names an architecture or CPU that is not the program's");
+
+  EventLog log;
+  Machine machine(launch, &log);
+  machine.set_contended(replay.contended);
+  ScriptedPolicy policy(replay.choices);
+  const Outcome outcome = machine.run(policy);
+  if (outcome.ending.verdict != replay.verdict || outcome.steps != replay.steps || outcome.choices != replay.choices) {
+    throw Error(concat("the schedule did not repeat: it was saved as '", name_of(replay.verdict), "' after ",
+                       replay.steps, " instructions, and came to '", name_of(outcome.ending.verdict), "' after ",
+                       outcome.steps));
+  }
+  return {outcome, format_ending(program, log, outcome), format_trace(program, log, outcome, replay.ordered_schedules)};
+}
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,24 @@
+// Runs a saved schedule again, and puts it into words. Both explore and replay report through this.
+#pragma once
+
+#include "explorer/program/program.hpp"
+#include "explorer/replay/replay_file.hpp"
+
+namespace fastlock::explorer {
+
+// The CPU model with this name, or null.
+const CpuModel* find_cpu(const Isa& isa, std::string_view name);
+
+// Such as "aarch64 (Armv8, llsc)".
+std::string model_name(const Isa& isa, std::string_view cpus);
+
+struct Rerun {
+  Outcome outcome;
+  std::string ending;  // One line.
+  std::string trace;
+};
+
+// Throws Error if the replay is not of this program, or the schedule does not end as it did.
+Rerun rerun(const Program& program, const Replay& replay);
+
+}  // namespace fastlock::explorer

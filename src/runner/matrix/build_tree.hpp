@@ -1,0 +1,84 @@
+// What a build tree says about itself: its targets in matrix.json, and its tests through CTest.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "runner/process/process.hpp"
+
+namespace fastlock::runner {
+
+struct Target {
+  std::string name;
+  std::string cpu;
+  std::string sanitizers;
+  bool is_default = false;
+  bool configured = false;
+  std::string compiler;
+  std::string compiler_package;
+  Strings emulator;  // Empty if the target runs natively.
+  std::string compiler_version;
+  std::string directory{};  // Of its build, under the tree.
+  std::string atomics{};
+  Strings modes{};          // Its rows in the matrix.
+  Strings explored{};       // Those that have the suite `explore`.
+  bool explorable = false;  // Whether the explorer can run its programs.
+
+  bool explores(const std::string& mode) const { return contains(explored, mode); }
+};
+
+struct Tree {
+  fs::path root;
+  std::string ctest;
+  Strings modes;
+  Strings suites;
+  std::vector<Target> targets;
+  fs::path gdb_extension;
+  Strings harness{};       // The source directories of what is in a scenario's program beside the lock.
+  bool installed = false;  // An installed tree needs no compiler.
+
+  // Throws Error if there is no such target.
+  const Target& target(const std::string& name) const;
+};
+
+// A test's name and its cell in the matrix.
+struct TestId {
+  std::string name;
+  std::string target;
+  std::string mode;   // Empty in the one test of an unbuilt target, which stands for all of its cells.
+  std::string suite;  // Likewise.
+
+  bool is_in(const std::string& a_mode, const std::string& a_suite) const {
+    return stands_for_target() || (mode == a_mode && suite == a_suite);
+  }
+  bool stands_for_target() const { return mode.empty(); }
+  std::string case_name() const { return name.substr(name.rfind('.') + 1); }
+};
+
+inline std::string row_name(const std::string& target, const std::string& mode) { return target + "." + mode; }
+
+struct Test : TestId {
+  Command command;  // Without arguments if CTest cannot find the program.
+  Seconds time_limit{600};
+  std::map<std::string, Strings> properties;  // The other CTest properties.
+};
+
+constexpr std::string_view installed_tree_path = "libexec/fastlock";  // Under the prefix.
+
+Tree read_tree(const fs::path& root);
+// The tree that this program belongs to.
+Tree find_tree();
+
+// The text of matrix.json for an installed copy of the tree.
+std::string installed_manifest(const Tree& tree);
+
+// Every test of the matrix, in CTest's order. Throws Error if one does not belong to exactly one cell.
+std::vector<Test> list_tests(const Tree& tree);
+
+// Any test that CTest knows. A host test has no target. Throws Error if there is none with this name.
+Test find_test(const Tree& tree, const std::string& name);
+
+}  // namespace fastlock::runner

@@ -1,0 +1,80 @@
+// Which files of the build tree a test uses.
+#include "runner/matrix/test_files.hpp"
+
+#include <elf.h>
+
+#include <fstream>
+
+#include "runner/matrix/explore_tests.hpp"
+
+namespace fastlock::runner {
+
+namespace {
+
+template <typename Header, typename Segment>
+bool has_interpreter(std::ifstream& file, bool big_endian) {
+  const auto read = [&](std::size_t offset, std::size_t size) {
+    file.seekg(static_cast<std::streamoff>(offset));
+    std::size_t number = 0;
+    for (std::size_t byte = 0; byte < size; ++byte) {
+      number |= static_cast<std::size_t>(file.get()) << (8 * (big_endian ? size - 1 - byte : byte));
+    }
+    return number;
+  };
+  const auto table = read(offsetof(Header, e_phoff), sizeof(Header::e_phoff));
+  const auto segments = read(offsetof(Header, e_phnum), sizeof(Header::e_phnum));
+  for (std::size_t index = 0; index < segments && file; ++index) {
+    if (read(table + index * sizeof(Segment), sizeof(Segment::p_type)) == PT_INTERP) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool needs_dynamic_loader(const fs::path& program) {
+  std::ifstream file(program, std::ios::binary);
+  std::string identity(EI_NIDENT, '\0');
+  if (!file.read(identity.data(), EI_NIDENT) || !identity.starts_with(ELFMAG)) return false;
+  const bool big_endian = identity[EI_DATA] == ELFDATA2MSB;
+  return identity[EI_CLASS] == ELFCLASS32 ? has_interpreter<Elf32_Ehdr, Elf32_Phdr>(file, big_endian)
+                                          : has_interpreter<Elf64_Ehdr, Elf64_Phdr>(file, big_endian);
+}
+
+std::optional<std::size_t> program_position(const Test& test, const Tree& tree) {
+  const auto& arguments = test.command.arguments;
+  for (auto position = explored_program(test).value_or(0); position < arguments.size(); ++position) {
+    if (arguments[position].starts_with(tree.root.string() + "/") && find_program(arguments[position])) return position;
+  }
+  return std::nullopt;
+}
+
+std::vector<fs::path> files_used(const Test& test, const Tree& tree) {
+  const auto root = tree.root.string() + "/";
+  std::vector<fs::path> files;
+  const auto command = explored_program(test) ? guest_of(test) : test.command;
+  for (const auto* words : {&command.arguments, &command.environment}) {
+    for (const auto& word : *words) {
+      const auto start = word.find(root);  // It may follow "NAME=" or "--option=".
+      if (start == std::string::npos || !fs::is_regular_file(word.substr(start))) continue;
+      files.push_back(fs::path(word.substr(start + root.size())).lexically_normal());
+    }
+  }
+  if (files.empty() || !needs_dynamic_loader(tree.root / files[0])) return files;
+  for (const auto& neighbour : fs::directory_iterator((tree.root / files[0]).parent_path())) {
+    if (neighbour.path().extension() == ".so") files.push_back(neighbour.path().lexically_relative(tree.root));
+  }
+  return files;
+}
+
+void copy_files_used(const Test& test, const Tree& tree, const fs::path& directory) {
+  for (const auto& file : files_used(test, tree)) {
+    const auto copy = directory / file;
+    if (fs::exists(copy)) continue;
+    fs::create_directories(copy.parent_path());
+    const fs::path part = copy.string() + ".part";  // A copy that was cut off must not pass for the program.
+    fs::copy_file(tree.root / file, part, fs::copy_options::overwrite_existing);
+    fs::rename(part, copy);
+  }
+}
+
+}  // namespace fastlock::runner

@@ -1,0 +1,94 @@
+// Results as text: the failures, the table and the closing line.
+#include "runner/render/terminal_report.hpp"
+
+#include <cctype>
+
+#include "base/table.hpp"
+
+namespace fastlock::runner {
+namespace {
+
+std::string failure_text(const TestResult& test, const fs::path& out) {
+  std::string text = headline(test) + "\n";
+  for (const auto& line : split_lines(test.output)) text += "  | " + line + "\n";
+  for (const auto& file : test.evidence) text += "saved: " + (out / file).string() + "\n";
+  if (!test.explore.empty()) text += "explore: " + test.explore + "\n";
+  return text + "repeat: " + test.repeat + "\n\n";
+}
+
+std::string matrix_table(const Results& results) {
+  std::vector<Strings> lines{{"target", "mode", "ran"}};
+  lines[0].insert(lines[0].end(), results.suites.begin(), results.suites.end());
+  for (const auto& row : matrix_rows(results)) {
+    auto& line = lines.emplace_back(Strings{row.target, row.mode, way_of_running(row.emulated)});
+    for (const auto& cell : row.cells) line.push_back(cell_text(cell));
+  }
+  return in_columns(lines, 3);
+}
+
+}  // namespace
+
+std::string headline(const TestResult& test) {
+  auto verdict = name_of(test.verdict);
+  for (auto& letter : verdict) letter = static_cast<char>(std::toupper(letter));
+  auto text = concat(verdict, ' ', test.name, ": ", test.is_failure() ? test.reason : "the run was stopped first");
+  if (test.attempts < 2) return text;
+  const double percent = 100 * static_cast<double>(test.failures) / static_cast<double>(test.attempts);
+  return concat(text, " (failed ", test.failures, " of ", test.attempts, " runs, ", with_digits(percent, 3), "%)");
+}
+
+std::string cell_text(const Tally& cell) {
+  const auto of_total = "/" + std::to_string(cell.total());
+  if (cell.failed > 0)
+    return concat(cell.failed, of_total, cell.failed > cell.inconclusive ? " FAILED" : " INCONCLUSIVE");
+  if (cell.unfinished > 0) return std::to_string(cell.passed) + of_total + " ran";
+  if (cell.not_applicable > 0)
+    return concat(cell.passed > 0 ? concat(cell.passed, " ok, ") : "", cell.not_applicable, " n/a");
+  if (cell.passed > 0) return std::to_string(cell.passed) + " ok";
+  return cell.barriers_unchecked ? "barriers unchecked" : "-";
+}
+
+Strings remarks(const Results& results) {
+  Strings lines;
+  if (!results.left_out.empty())
+    lines.push_back("Left out of the build or bundle, so not tested: " + join(results.left_out));
+  Strings unseen = results.unchecked;
+  for (const auto& row : matrix_rows(results)) std::erase(unseen, row_name(row.target, row.mode));
+  if (!unseen.empty())
+    lines.push_back("The explorer does not run these, so they have barriers unchecked: " + join(unseen));
+  if (const auto shard = results.runs.at(0).shard; results.runs.size() < shard.count) {
+    lines.push_back(concat("This is shard ", shard.index, " of ", shard.count, ". fastlock report merges them."));
+  }
+  std::uint64_t attempts = 0;
+  std::uint64_t failures = 0;
+  for (const auto& test : results.tests) {
+    attempts += test.attempts;
+    failures += test.failures;
+  }
+  if (attempts > results.tests.size())
+    lines.push_back(concat("With repeats, ", failures, " of ", attempts, " runs failed."));
+  if (const int unfinished = tally(results).unfinished; unfinished > 0) {
+    lines.push_back(concat("The run was stopped. Unfinished tests: ", unfinished));
+  }
+  return lines;
+}
+
+std::string closing_line(const Tally& all) {
+  auto line = concat(all.passed, " passed, ", all.failed, " failed");
+  if (all.not_applicable > 0) line += concat(", ", all.not_applicable, " not applicable");
+  if (all.unfinished > 0) line += concat(", ", all.unfinished, " unfinished");
+  return line;
+}
+
+std::string terminal_report(const Results& results, const fs::path& out) {
+  std::string text;
+  for (const auto& test : results.tests) {
+    if (test.is_failure()) text += failure_text(test, out);
+  }
+  text += matrix_table(results) + "\n";
+  if (!out.empty()) text += "Report: " + (out / "report.html").string() + "\n";
+  for (const auto& remark : remarks(results)) text += remark + "\n";
+  return text + closing_line(tally(results)) + "\n";
+}
+
+}  // namespace fastlock::runner

@@ -1,0 +1,77 @@
+// What one run, or several merged runs, found.
+#include "runner/results/results.hpp"
+
+#include "runner/matrix/explore_tests.hpp"
+
+namespace fastlock::runner {
+namespace {
+
+Row count_row(const Results& results, Row row) {
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    row.cells[column].barriers_unchecked =
+        results.suites[column] == explore_suite && contains(results.unchecked, row_name(row.target, row.mode));
+  }
+  for (const auto& test : results.tests) {
+    if (test.target != row.target) continue;
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+      if (row.holds(test, results.suites[column])) row.cells[column].add(test);
+    }
+  }
+  return row;
+}
+
+}  // namespace
+
+void TestResult::add(Attempt attempt, std::uint64_t planned_attempts) {
+  ++attempts;
+  seconds += attempt.seconds;
+  const bool failed = is_bad(attempt.verdict);
+  if (failed) ++failures;
+  // The first failure stands, except that a real one replaces an inconclusive attempt.
+  const bool outranks = verdict == Verdict::inconclusive && failed && attempt.verdict != Verdict::inconclusive;
+  if (is_failure() && !outranks) return;
+  if (suite == stress_suite) histogram = find_histogram(attempt.output);
+  if (failed || attempts >= planned_attempts) verdict = attempt.verdict;
+  reason = std::move(attempt.reason);
+  if (failed) output = std::move(attempt.output);
+}
+
+void Tally::add(const TestResult& test) {
+  if (test.is_failure()) {
+    ++failed;
+    if (test.verdict == Verdict::inconclusive) ++inconclusive;
+  } else if (test.verdict == Verdict::not_applicable) {
+    ++not_applicable;
+  } else {
+    ++(test.verdict == Verdict::passed ? passed : unfinished);
+  }
+}
+
+Tally tally(const Results& results) {
+  Tally all;
+  for (const auto& test : results.tests) all.add(test);
+  return all;
+}
+
+ExitStatus exit_status(const Results& results) {
+  const auto all = tally(results);
+  if (all.total() == 0 && all.not_applicable > 0) return ExitStatus::inconclusive;
+  if (all.total() == 0 || all.passed + all.inconclusive < all.total()) return ExitStatus::failed;
+  return all.inconclusive > 0 ? ExitStatus::inconclusive : ExitStatus::passed;
+}
+
+std::vector<Row> matrix_rows(const Results& results) {
+  std::vector<Row> rows;
+  for (const auto& target : results.targets) {
+    for (const bool emulated : {false, true}) {
+      for (const auto& mode : results.modes) {
+        auto row = count_row(results, {target, mode, emulated, std::vector<Tally>(results.suites.size())});
+        if (std::ranges::any_of(row.cells, [](const Tally& cell) { return cell.total() + cell.not_applicable > 0; }))
+          rows.push_back(std::move(row));
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace fastlock::runner

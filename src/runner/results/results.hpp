@@ -1,0 +1,125 @@
+// What one run, or several merged runs, found. docs/results.md describes each field.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "runner/matrix/build_tree.hpp"
+#include "runner/results/histogram.hpp"
+
+namespace fastlock::runner {
+
+// Only `passed` is a pass. A test is `unfinished` until it has ended, and stays so if the run is stopped.
+enum class Verdict { unfinished, passed, failed, hung, not_run, inconclusive, not_applicable };
+constexpr std::array verdict_names{"unfinished", "passed",       "failed",        "hung",
+                                   "not run",    "inconclusive", "not applicable"};
+
+// A test that is not applicable needs what its lock does not support. That is neither a pass nor a failure.
+constexpr bool is_bad(Verdict verdict) {
+  return verdict != Verdict::passed && verdict != Verdict::unfinished && verdict != Verdict::not_applicable;
+}
+
+inline std::string name_of(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
+
+// One execution of one test.
+struct Attempt {
+  Verdict verdict = Verdict::unfinished;
+  std::string reason{};
+  std::string output{};
+  double seconds = 0;
+};
+
+// The reason and the output are those of the first failed attempt. The seconds are those of all attempts.
+struct TestResult : TestId, Attempt {
+  std::size_t run = 0;  // A position in Results::runs.
+  bool emulated = false;
+  std::uint64_t attempts = 0;
+  std::uint64_t failures = 0;
+  std::string repeat{};   // The command that runs this test alone.
+  std::string explore{};  // For a stress test, the command that searches its scenario in the explorer.
+  Strings evidence{};     // Files, relative to the directory of the results.
+  std::optional<Histogram> histogram{};
+
+  void add(Attempt attempt, std::uint64_t planned_attempts);
+  bool is_failure() const { return is_bad(verdict); }
+};
+
+struct Machine {
+  std::string cpu;
+  std::string model;
+  std::string kernel;
+  int cores = 0;
+};
+
+struct Toolchain {
+  std::string target;
+  std::string compiler;
+  std::string emulator;  // Its version; empty if the target ran natively.
+};
+
+struct Shard {
+  std::size_t index = 1;  // From 1.
+  std::size_t count = 1;
+};
+
+// One call of the command.
+struct Run {
+  std::string id;
+  std::string command;
+  std::string selection;  // A digest of what was selected, the same in all shards of one run.
+  Shard shard;
+  std::size_t test_count = 0;
+  std::string started;
+  double seconds = 0;
+  std::optional<std::uint64_t> seed;
+  Machine machine;
+  std::vector<Toolchain> toolchains;
+};
+
+struct Results {
+  std::string commit;
+  Strings targets;  // These three give the matrix its rows and columns.
+  Strings modes;
+  Strings suites;
+  Strings left_out;  // Default targets that the build lacks, and tests that a bundle cannot carry.
+  std::vector<Run> runs;
+  std::vector<TestResult> tests;
+  Strings unchecked{};  // The rows, as "target.mode", that the explorer does not run.
+};
+
+struct Tally {
+  int passed = 0;
+  int failed = 0;
+  int inconclusive = 0;  // These are among the failed.
+  int unfinished = 0;
+  int not_applicable = 0;           // These are not in the total.
+  bool barriers_unchecked = false;  // For the explorer's cell in a row that it does not run.
+
+  void add(const TestResult& test);
+  int total() const { return passed + failed + unfinished; }
+};
+
+Tally tally(const Results& results);
+ExitStatus exit_status(const Results& results);
+
+// One target in one mode, run in one way.
+struct Row {
+  std::string target;
+  std::string mode;
+  bool emulated = false;
+  std::vector<Tally> cells;  // One for each of Results::suites.
+
+  bool holds(const TestResult& test, const std::string& suite) const {
+    return test.emulated == emulated && test.target == target && test.is_in(mode, suite);
+  }
+};
+
+std::vector<Row> matrix_rows(const Results& results);
+
+inline const char* way_of_running(bool emulated) { return emulated ? "QEMU" : "native"; }
+
+}  // namespace fastlock::runner

@@ -1,0 +1,62 @@
+// Turns the way a test ended into a verdict.
+#include "runner/run/judge.hpp"
+
+#include "runner/matrix/explore_tests.hpp"
+
+namespace fastlock::runner {
+namespace {
+
+using Judgement = std::pair<Verdict, std::string>;
+
+Judgement judge_scenario(const Record& record) {
+  const auto verdict =
+      record.exit.status == static_cast<int>(ExitStatus::inconclusive) ? Verdict::inconclusive : Verdict::failed;
+  for (const auto& line : split_lines(record.output)) {
+    if (line.starts_with("FAILED: ") || line.starts_with("INCONCLUSIVE: ")) {
+      return {verdict, line.substr(line.find(' ') + 1)};
+    }
+  }
+  return {verdict, record.exit.describe()};
+}
+
+// conformance/support/features.cpp prints the line.
+Judgement judge_skip(const Record& record) {
+  constexpr std::string_view mark = "NOT APPLICABLE: ";
+  for (const auto& line : split_lines(record.output)) {
+    if (line.starts_with(mark)) return {Verdict::not_applicable, line.substr(mark.size())};
+  }
+  return {Verdict::not_run, "skipped itself"};
+}
+
+Judgement judge_exit(const TestId& test, const Record& record, CTestStatus status) {
+  if (status == CTestStatus::skipped) return judge_skip(record);
+  if (status == CTestStatus::passed) {
+    if (contains(record.output, "[  PASSED  ] 0 tests")) return {Verdict::not_run, "GoogleTest ran no case"};
+    return {Verdict::passed, ""};
+  }
+  if (record.exit.succeeded()) return {Verdict::failed, "exit status 0, but its CTest properties make it fail"};
+  if (test.suite == stress_suite || test.suite == explore_suite) return judge_scenario(record);
+  return {Verdict::failed, record.exit.describe()};
+}
+
+Judgement judge_ending(const TestId& test, const Record& record, CTestStatus status) {
+  switch (record.ending) {
+    case Record::Ending::hung:
+      return {Verdict::hung, concat("still running after ", with_decimals(record.seconds, 1), " s")};
+    case Record::Ending::flooded:
+      return {Verdict::failed, concat("printed more than ", output_limit_mib, " MiB")};
+    case Record::Ending::exited:
+      return judge_exit(test, record, status);
+    default:
+      return {Verdict::not_run, "could not be started"};
+  }
+}
+
+}  // namespace
+
+Attempt judge(const TestId& test, Record record, CTestStatus status) {
+  auto [verdict, reason] = judge_ending(test, record, status);
+  return {verdict, std::move(reason), std::move(record.output), record.seconds};
+}
+
+}  // namespace fastlock::runner

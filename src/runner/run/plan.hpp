@@ -1,0 +1,25 @@
+// The results of a run before any test has ended: what it will run, on what, and built from what.
+#pragma once
+
+#include <string>
+
+#include "runner/matrix/selection.hpp"
+#include "runner/results/results.hpp"
+
+namespace fastlock::runner {
+
+struct Invocation {
+  std::string program = "fastlock";  // How the user calls it.
+  std::string command{};             // As the user typed it.
+  Shard shard{};
+  std::uint64_t attempts = 1;
+  std::string manner{};  // All else in which the shards of one run must agree.
+};
+
+// Reads "I/N". Throws Error for anything else.
+Shard parse_shard(const std::string& text);
+
+// Cuts the selection down to the shard, and returns results with one unfinished test for each that remains.
+Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation);
+
+}  // namespace fastlock::runner

@@ -1,0 +1,78 @@
+// Opens gdb on one test.
+#include "runner/tools/debugger.hpp"
+
+#include <fstream>
+#include <iostream>
+#include <thread>
+
+#include "base/error.hpp"
+#include "runner/matrix/explore_tests.hpp"
+#include "runner/matrix/selection.hpp"
+#include "runner/matrix/test_files.hpp"
+#include "runner/process/hang.hpp"
+
+namespace fastlock::runner {
+namespace {
+
+// Connecting to find out would use up the stub's only connection.
+bool is_listening(const fs::path& socket) {
+  std::ifstream sockets("/proc/net/unix");
+  for (std::string line; std::getline(sockets, line);) {
+    if (line.ends_with(" " + socket.string()) && contains(line, " 00010000 ")) return true;
+  }
+  return false;
+}
+
+// Returns the gdb commands that connect to it.
+Strings start_emulator(Command command, const Target& target, const ScratchDirectory& scratch) {
+  const auto socket = scratch.path() / "gdb";
+  command.environment.push_back("QEMU_GDB=" + socket.string());
+  start_companion(command);
+  for (const auto start = Clock::now(); !is_listening(socket);) {
+    if (Clock::now() - start > Seconds(30)) throw Error(target.emulator[0] + " did not open its gdb stub");
+    std::this_thread::sleep_for(Seconds(0.01));
+  }
+  Strings commands{"target remote " + socket.string(), "shell " + shell_words({"rm", "-r", scratch.path()})};
+  const auto libraries = std::ranges::find(target.emulator, "-L");
+  if (target.emulator.end() - libraries > 1) commands.insert(commands.begin(), "set sysroot " + libraries[1]);
+  return commands;
+}
+
+}  // namespace
+
+void debug_test(const Tree& tree, Test test, const Strings& gdb_arguments) {
+  if (explored_program(test)) {
+    std::cerr << "gdb runs this scenario once on real threads. For the explorer's schedule, use fastlock replay.\n";
+    const auto guest = guest_of(test).arguments;
+    test.command.arguments = tree.target(test.target).emulator;
+    test.command.arguments.insert(test.command.arguments.end(), guest.begin(), guest.end());
+  }
+  const auto position = program_position(test, tree);
+  if (!position) throw Error(concat("the program of ", test.name, " is missing: build it first"));
+  const bool emulated = !test.target.empty() && !tree.target(test.target).emulator.empty();
+  if (emulated) require_tools(tree, {test.target});
+  const auto debugger = find_debugger();
+  if (!debugger) throw Error("gdb is missing (Debian package gdb-multiarch)");
+
+  const ScratchDirectory scratch;
+  Strings commands;
+  if (!tree.gdb_extension.empty()) commands.push_back("source " + tree.gdb_extension.string());
+  if (emulated) {
+    std::ranges::move(start_emulator(test.command, tree.target(test.target), scratch), std::back_inserter(commands));
+  } else {
+    fs::remove(scratch.path());
+  }
+
+  Command gdb{{*debugger, "-quiet"}, test.command.environment};
+  for (const auto& command : commands) gdb.arguments.insert(gdb.arguments.end(), {"-ex", command});
+  if (!test.command.directory.empty())
+    gdb.arguments.insert(gdb.arguments.end(), {"-ex", "set cwd " + test.command.directory});
+  gdb.arguments.insert(gdb.arguments.end(), gdb_arguments.begin(), gdb_arguments.end());
+  gdb.arguments.emplace_back("--args");
+  gdb.arguments.insert(gdb.arguments.end(), test.command.arguments.begin() + static_cast<std::ptrdiff_t>(*position),
+                       test.command.arguments.end());
+  std::cerr << "Set breakpoints, then type '" << (emulated ? "continue" : "run") << "'.\n";
+  become(gdb);
+}
+
+}  // namespace fastlock::runner

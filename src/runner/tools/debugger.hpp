@@ -1,0 +1,12 @@
+// Opens gdb on one test.
+#pragma once
+
+#include "runner/matrix/build_tree.hpp"
+
+namespace fastlock::runner {
+
+// Replaces this process with gdb, which gets the extra arguments after its own. A native test has not been started:
+// `run` starts it. An emulated one waits at its first instruction: `continue` lets it go.
+[[noreturn]] void debug_test(const Tree& tree, Test test, const Strings& gdb_arguments);
+
+}  // namespace fastlock::runner
