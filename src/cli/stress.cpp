@@ -2,6 +2,7 @@
 #include <random>
 
 #include "cli/run_options.hpp"
+#include "runner/matrix/sampling.hpp"
 #include "runner/run/stress_run.hpp"
 
 namespace fastlock::cli {
@@ -14,7 +15,7 @@ ExitStatus stress(CommandLine& line) {
   std::int64_t seed = std::random_device()();
   line.option("SCENARIO", "", "Only these scenarios", scenarios);
   line.option("--seconds", "N", "The time for the whole run; by default 30", seconds, 0, 604'800);
-  line.option("--seed", "N", "Decides the timing of the actors; by default random", seed, 0, (1LL << 53) - 1);
+  line.option("--seed", "N", "Decides the timing of the actors; by default random", seed, 0, runner::largest_seed);
   const auto options = parse_with_run_options(line, filter);
   return runner::run_stress(runner::find_tree(), filter,
                             {scenarios, Seconds(seconds), static_cast<std::uint64_t>(seed)}, options);

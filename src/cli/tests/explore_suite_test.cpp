@@ -14,11 +14,13 @@ class ExploreSuite : public SampleTree {
          R"("directory": "targets/far", "explorable": true, "explored": ["light"], "atomics": "lse")");
     write_script("bin/fastlock-explorer", R"(
       echo "$@"
-      while [ "$1" != -- ]; do [ "$1" != --save ] || save=$2; shift; done
+      echo "$@" >> searches
+      while [ "$1" != -- ]; do case $1 in --save) save=$2;; --seed) seed=$2;; esac; shift; done
+      [ "$3" != rare ] || [ $((seed % 4)) = 3 ] || exit 0
       [ "$3" != calm ] || exit 0
       [ "$3" != endless ] || { echo 'INCONCLUSIVE: too many steps'; exit 3; }
       printf 'FAILED: a stale load\n  T1 | load x -> 0 OLD\n'
-      [ -z "$save" ] || echo schedule > "$save"
+      [ -z "$save" ] || echo schedule$seed > "$save"
       exit 1)");
     for (const std::string build : {"near", "far"})
       write_script("targets/" + build + "/stress", "test $1 = calm  # Built for " + build);
@@ -34,7 +36,8 @@ class ExploreSuite : public SampleTree {
 
   void add_explored(const std::string& scenario, const std::string& properties = "") {
     add_command("near-far.light.explore." + scenario,
-                {root() / "bin/fastlock", "explore", "--env", "FASTLOCK_MODE=light", "--", far_program(), scenario},
+                {root() / "bin/fastlock", "explore", "--env", "FASTLOCK_MODE=light", "--schedules", "200", "--",
+                 far_program(), scenario},
                 properties);
   }
 
@@ -122,6 +125,44 @@ TEST_F(ExploreSuite, IsInstalledButNotBundled) {
   ASSERT_TRUE(ended(fastlock({"install-matrix", "prefix"}), 0));
   ASSERT_TRUE(ended(shell("mv bin prefix && mv prefix moved && rm -r targets"), 0));
   EXPECT_TRUE(ended(shell("moved/bin/fastlock test --suite explore"), 0, {"\n1 passed"}));
+}
+
+TEST_F(ExploreSuite, TakesASeedAndABudgetButNeverCutsThatOfAControl) {
+  add_explored("control", "PASS_REGULAR_EXPRESSION stale");
+  const auto search = [&](const std::string& options, const std::string& scenario) {
+    return options + " -- " + far_program() + " " + scenario + "\n";
+  };
+  ASSERT_TRUE(ended(fastlock({"test", "--suite", "explore", "--seed", "9", "--schedules", "5"}), 0, {"\n2 passed"}));
+  ASSERT_TRUE(ended(fastlock({"test", "--suite", "explore", "--schedules", "900", "--out", "out"}), 0));
+  EXPECT_TRUE(holds(read("searches"), {search("light --schedules 5 --seed 9", "calm"),
+                                       search("light --schedules 200 --seed 9", "control"), "--schedules 900 --save"}));
+  EXPECT_EQ(results("out").runs.at(0).schedules, 900U);
+  EXPECT_TRUE(ended(fastlock({"test", "--schedules", "0"}), 2, {"--schedules needs"}));
+}
+
+TEST_F(ExploreSuite, GivesALargerBudgetMoreTime) {
+  add_explored("slow", "TIMEOUT 0.001");
+  EXPECT_TRUE(ended(fastlock({"test", "near-far.light.explore.slow", "--schedules", "20000000"}), 1, {"FAILED near"}));
+}
+
+TEST_F(ExploreSuite, RepeatsWithNewSeedsAndKeepsThoseOfTheReportedFailure) {
+  add_explored("rare");
+  const auto run = fastlock(
+      {"test", "near-far.light.explore.rare", "--seed", "10", "--repeat", "8", "--schedules", "50", "--out", "out"});
+  ASSERT_TRUE(ended(run, 1, {"failed 2 of 8 runs"}));
+  const auto saved = results("out");
+  const auto& test = saved.tests.at(0);
+  const std::string seed = contains(test.output, "--seed 11 ") ? "11" : "15";
+  EXPECT_EQ(saved.runs.at(0).seed, 10U);
+  ASSERT_EQ(test.evidence.size(), 2U);
+  EXPECT_EQ(read("out/" + test.evidence[0]), "schedule" + seed + "\n");
+  EXPECT_TRUE(ended(shell(test.repeat), 1, {"--schedules 50 --seed " + seed + " -- "}));
+}
+
+TEST_F(ExploreSuite, HasShardsThatMergeOnlyWithThoseOfTheSameBudget) {
+  fastlock({"test", "--shard", "1/2", "--schedules", "5", "--out", "one"});
+  fastlock({"test", "--shard", "2/2", "--schedules", "6", "--out", "two"});
+  EXPECT_TRUE(ended(fastlock({"report", "one", "two"}), 2, {"missing shard"}));
 }
 
 }  // namespace

@@ -8,9 +8,9 @@ class StressCommand : public SampleTree {
  protected:
   StressCommand() { edit("matrix.json", R"("hash", "wait")", R"("hash", "stress")"); }
 
-  // The script gets --seconds S --seed N.
+  // The script gets --seed N --seconds S.
   void add_scenario(const std::string& name, const std::string& ending) {
-    write_script(name, "echo $2 >> shares; echo scenario " + name + ": 10 samples, 4 overlapped, $2 s, seed $4\n" +
+    write_script(name, "echo $4 >> shares; echo scenario " + name + ": 10 samples, 4 overlapped, $4 s, seed $2\n" +
                            "echo '  10  (1, 2)  acceptable  a <reason>'\n" + ending);
     for (const char* mode : {"light", "heavy"}) add_program_test(join({"near", mode, "stress", name}, "."), name);
   }
@@ -69,6 +69,12 @@ TEST_F(StressCommand, RefusesBadUsage) {
   for (const char* seconds : {"-1", "nan", "inf", "1s", "1,5"}) {
     EXPECT_TRUE(ended(fastlock({"stress", "--seconds", seconds}), 2, {"--seconds needs a number"}));
   }
+}
+
+TEST_F(StressCommand, IsRepeatedByTestWithANewSeedEachTime) {
+  add_scenario("rare", "test $2 != 8");
+  const auto run = fastlock({"test", "near.light.stress.rare", "--seed", "7", "--repeat", "3"});
+  EXPECT_TRUE(ended(run, 1, {"failed 1 of 3 runs", " --seed 8 rare\n"}));
 }
 
 }  // namespace

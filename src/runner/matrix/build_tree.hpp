@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "runner/matrix/suites.hpp"
 #include "runner/process/process.hpp"
 
 namespace fastlock::runner {
@@ -64,6 +65,9 @@ struct Test : TestId {
   Command command;  // Without arguments if CTest cannot find the program.
   Seconds time_limit{600};
   std::map<std::string, Strings> properties;  // The other CTest properties.
+
+  // A control passes by showing the failure that it names.
+  bool is_control() const { return properties.contains("PASS_REGULAR_EXPRESSION"); }
 };
 
 constexpr std::string_view installed_tree_path = "libexec/fastlock";  // Under the prefix.

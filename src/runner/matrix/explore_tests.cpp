@@ -2,7 +2,6 @@
 #include "runner/matrix/explore_tests.hpp"
 
 #include "runner/matrix/test_files.hpp"
-#include "runner/results/histogram.hpp"
 
 namespace fastlock::runner {
 namespace {

@@ -8,8 +8,6 @@
 
 namespace fastlock::runner {
 
-constexpr std::string_view explore_suite = "explore";
-
 // The command of such a test is: fastlock explore OPTION... -- PROGRAM ARGUMENT...
 // This is where its program is among those words. Empty for any other test.
 std::optional<std::size_t> explored_program(const Test& test);

@@ -166,6 +166,7 @@ std::string runs_section(const Results& results) {
     facts += term("machine", concat(run.machine.model, " (", run.machine.cpu, "), ", run.machine.cores,
                                     " cores, Linux ", run.machine.kernel));
     if (run.seed) facts += term("seed", concat(*run.seed));
+    if (run.schedules) facts += term("schedules", concat(*run.schedules));
     for (const auto& [target, compiler, emulator] : run.toolchains) {
       facts += term(target, concat(compiler, "; ", emulator.empty() ? "native" : emulator));
     }

@@ -66,6 +66,7 @@ std::string properties(const Results& results, const Run& run, const Toolchain& 
   add("ran", toolchain.emulator.empty() ? "native" : toolchain.emulator);
   add("cpu", run.machine.model);
   if (run.seed) add("seed", concat(*run.seed));
+  if (run.schedules) add("schedules", concat(*run.schedules));
   return element("properties", {}, markup) + "\n";
 }
 

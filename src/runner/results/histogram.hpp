@@ -9,8 +9,6 @@
 
 namespace fastlock::runner {
 
-constexpr std::string_view stress_suite = "stress";
-
 struct Outcome {
   std::string values;  // Such as "(1, 2)".
   std::uint64_t count = 0;

@@ -22,18 +22,19 @@ Row count_row(const Results& results, Row row) {
 
 }  // namespace
 
-void TestResult::add(Attempt attempt, std::uint64_t planned_attempts) {
+bool TestResult::add(Attempt attempt, std::uint64_t planned_attempts) {
   ++attempts;
   seconds += attempt.seconds;
   const bool failed = is_bad(attempt.verdict);
   if (failed) ++failures;
   // The first failure stands, except that a real one replaces an inconclusive attempt.
   const bool outranks = verdict == Verdict::inconclusive && failed && attempt.verdict != Verdict::inconclusive;
-  if (is_failure() && !outranks) return;
+  if (is_failure() && !outranks) return false;
   if (suite == stress_suite) histogram = find_histogram(attempt.output);
   if (failed || attempts >= planned_attempts) verdict = attempt.verdict;
   reason = std::move(attempt.reason);
   if (failed) output = std::move(attempt.output);
+  return failed;
 }
 
 void Tally::add(const TestResult& test) {

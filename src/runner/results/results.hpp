@@ -44,7 +44,8 @@ struct TestResult : TestId, Attempt {
   Strings evidence{};     // Files, relative to the directory of the results.
   std::optional<Histogram> histogram{};
 
-  void add(Attempt attempt, std::uint64_t planned_attempts);
+  // Returns whether this attempt is now the failure that the result describes.
+  bool add(Attempt attempt, std::uint64_t planned_attempts);
   bool is_failure() const { return is_bad(verdict); }
 };
 
@@ -75,7 +76,8 @@ struct Run {
   std::size_t test_count = 0;
   std::string started;
   double seconds = 0;
-  std::optional<std::uint64_t> seed;
+  std::optional<std::uint64_t> seed;       // Of each test's first attempt.
+  std::optional<std::uint64_t> schedules;  // If the user chose them.
   Machine machine;
   std::vector<Toolchain> toolchains;
 };

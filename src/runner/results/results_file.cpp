@@ -73,6 +73,7 @@ void to_json(json& to, const Run& run) {
   to["started"] = run.started;
   to["seconds"] = run.seconds;
   to["seed"] = or_null(run.seed);
+  if (run.schedules) to["schedules"] = *run.schedules;
   to["machine"] = run.machine;
   to["toolchains"] = run.toolchains;
 }
@@ -86,6 +87,7 @@ void from_json(const json& from, Run& run) {
   from.at("started").get_to(run.started);
   from.at("seconds").get_to(run.seconds);
   read_nullable(from.at("seed"), run.seed);
+  read_nullable(from.value("schedules", json()), run.schedules);
   from.at("machine").get_to(run.machine);
   from.at("toolchains").get_to(run.toolchains);
 }

@@ -3,6 +3,7 @@
 
 #include "base/hashes.hpp"
 #include "runner/matrix/explore_tests.hpp"
+#include "runner/matrix/sampling.hpp"
 #include "runner/matrix/test_files.hpp"
 #include "runner/run/plan.hpp"
 
@@ -35,18 +36,20 @@ HangRequest EvidenceStore::request_for(const Test& test, const Tree& tree) const
           core_source(target)};
 }
 
-void EvidenceStore::ask_for_replay(Test& test) const {
-  const auto program = explored_program(test);
-  if (!program) return;
+void EvidenceStore::ask_for_replay(Test& test, bool is_repeated) const {
+  if (!explored_program(test)) return;
   std::error_code unusable;
   fs::create_directories(directory_of(test), unusable);
   if (unusable) return;  // The explorer would refuse to search, and its trace alone is worth having.
-  auto& words = test.command.arguments;
-  words.insert(words.begin() + static_cast<std::ptrdiff_t>(*program) - 1,
-               {"--save", directory_of(test) / "replay.json"});
+  const auto name = is_repeated ? concat("replay-seed-", option_of(test, "--seed"), ".json") : "replay.json";
+  set_option(test, "--save", directory_of(test) / name);
 }
 
-// Its directory has been made in advance, and a control has saved its race there.
+void EvidenceStore::discard_replay(const Test& test) {
+  if (const auto file = option_of(test, "--save"); explored_program(test) && !file.empty()) fs::remove(file);
+}
+
+// Its directory has been made in advance.
 void EvidenceStore::discard(const Test& test) const {
   if (!explored_program(test)) return;
   fs::remove_all(directory_of(test));

@@ -15,8 +15,10 @@ class EvidenceStore {
   // What the test's supervisor is to save if the test hangs.
   HangRequest request_for(const Test& test, const Tree& tree) const;
 
-  // Makes a test of the explorer save its failing schedule.
-  void ask_for_replay(Test& test) const;
+  // Makes a test of the explorer save its failing schedule. The attempts of a repeated test each have their own file.
+  void ask_for_replay(Test& test, bool is_repeated) const;
+  // After an attempt whose failure, if any, is not the one that is reported.
+  static void discard_replay(const Test& test);
   // After a test's last attempt, if none has failed.
   void discard(const Test& test) const;
 

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "runner/matrix/launcher.hpp"
+#include "runner/matrix/sampling.hpp"
 #include "runner/process/reaper.hpp"
 #include "runner/render/terminal_report.hpp"
 #include "runner/run/ctest_driver.hpp"
@@ -23,8 +24,8 @@ class MatrixRun {
         options_(options),
         results_(plan_run(tree, selection, options)),
         tests_(std::move(selection.tests)) {
-    results_.runs[0].seed = options.seed;
-    for (std::size_t index = 0; index < tests_.size(); ++index) note_repeat_command(index, tests_[index]);
+    for (std::size_t index = 0; index < tests_.size(); ++index)
+      results_.tests[index].repeat = repeat_command(as_attempted(index), options);
     if (!options.out.empty()) evidence_.emplace(fs::absolute(options.out), results_.runs[0].id);
     save();  // An unusable --out is an error now, and not after the run.
   }
@@ -36,10 +37,10 @@ class MatrixRun {
     for (std::size_t first = 0; first < total; first += options_.batch_size) {
       std::vector<Job> jobs;
       for (auto attempt = first; attempt < std::min(total, first + options_.batch_size); ++attempt) {
-        jobs.push_back(make_job(attempt % tests_.size(), total - first));
+        jobs.push_back(make_job(attempt, total - first));
       }
       const auto on_end = [&](std::size_t position, Attempt attempt) {
-        record((first + position) % tests_.size(), std::move(attempt), progress);
+        record((first + position) % tests_.size(), jobs[position].test, std::move(attempt), progress);
       };
       const auto on_tick = [&] {
         progress.tick();
@@ -57,32 +58,38 @@ class MatrixRun {
   }
 
  private:
-  void note_repeat_command(std::size_t index, const Test& test) {
-    results_.tests[index].repeat = repeat_command(options_.program, test, options_.attempts);
+  // Each round of attempts has the next seed.
+  Test as_attempted(std::size_t attempt) const {
+    Test test = tests_[attempt % tests_.size()];
+    if (const auto own = seed_of(test); own && (options_.seed || options_.attempts > 1)) {
+      const auto seed = options_.seed.value_or(*own) + attempt / tests_.size();
+      set_option(test, "--seed", concat(seed % (largest_seed + 1)));
+    }
+    if (options_.schedules) set_schedules(test, *options_.schedules);
+    return test;
   }
 
-  Job make_job(std::size_t index, std::size_t remaining) {
-    Job job{tests_[index], {}};
+  Job make_job(std::size_t attempt, std::size_t remaining) {
+    Job job{as_attempted(attempt), {}};
     options_.prepare(job.test, remaining);
-    note_repeat_command(index, job.test);
     fit_launcher(job.test, tree_);
     if (evidence_) {
       job.evidence = evidence_->request_for(job.test, tree_);
-      evidence_->ask_for_replay(job.test);
+      evidence_->ask_for_replay(job.test, options_.attempts > 1);
     }
     return job;
   }
 
-  void record(std::size_t index, Attempt attempt, TestCounter& progress) {
+  void record(std::size_t index, const Test& test, Attempt attempt, TestCounter& progress) {
     auto& result = results_.tests[index];
     const bool failed = is_bad(attempt.verdict);
     if (options_.print_every_output) {
       progress.clear();
       std::cout << result.target << ' ' << result.mode << ' ' << attempt.output << '\n' << std::flush;
     }
-    result.add(std::move(attempt), options_.attempts);
-    if (result.histogram) results_.runs[0].seed = result.histogram->seed;
-    keep_evidence(tests_[index], result, failed);
+    const bool is_reported = result.add(std::move(attempt), options_.attempts);
+    if (is_reported || !result.is_failure()) result.repeat = repeat_command(test, options_);
+    keep_evidence(test, result, is_reported);
     if (failed && result.failures == 1) {
       progress.clear();
       std::cerr << headline(result) + "\n";
@@ -93,17 +100,18 @@ class MatrixRun {
   }
 
   // A full disk must not cost the failure itself.
-  void keep_evidence(const Test& test, TestResult& result, bool failed) const {
+  void keep_evidence(const Test& test, TestResult& result, bool is_reported) const {
     if (!evidence_) return;
     try {
-      if (failed) {
+      if (!is_reported) EvidenceStore::discard_replay(test);
+      if (result.is_failure()) {
         result.evidence = evidence_->files_of(test);
         std::ranges::move(evidence_->save_programs(test, tree_), std::back_inserter(result.evidence));
       }
       if (result.failures == 0 && result.attempts == options_.attempts) evidence_->discard(test);
     } catch (const std::exception& error) {
       const auto remark = concat("\nfastlock could not save the evidence: ", error.what(), '\n');
-      if (failed && !contains(result.output, remark)) result.output += remark;
+      if (result.is_failure() && !contains(result.output, remark)) result.output += remark;
     }
   }
 

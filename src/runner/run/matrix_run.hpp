@@ -12,7 +12,6 @@ namespace fastlock::runner {
 
 struct RunOptions : Invocation {
   std::string out;  // Empty if nothing is to be saved.
-  std::optional<std::uint64_t> seed;
   bool print_every_output = false;
   // CTest gets this many attempts at a time. Its start-up time grows with their square.
   std::size_t batch_size = 2000;

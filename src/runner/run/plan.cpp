@@ -13,6 +13,7 @@
 #include "base/cores.hpp"
 #include "base/hashes.hpp"
 #include "runner/matrix/explore_tests.hpp"
+#include "runner/matrix/sampling.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -97,16 +98,18 @@ Shard parse_shard(const std::string& text) {
 Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation) {
   const auto is_emulated = [&](const Test& test) { return !tree.target(test.target).emulator.empty(); };
   std::ranges::sort(selection.tests, {}, &Test::name);
-  const auto& [program, command, shard, attempts, manner] = invocation;
-  auto everything = concat(manner, ", ", attempts, " times\n");
+  auto everything = concat(invocation.shared_settings, ", ", invocation.attempts, " times\n");
+  if (invocation.schedules) everything += concat(*invocation.schedules, " schedules\n");
   for (const auto& test : selection.tests) everything += test.name + (is_emulated(test) ? " emulated\n" : "\n");
-  keep_shard(selection.tests, shard);
+  keep_shard(selection.tests, invocation.shard);
 
   Run run;
   run.id = concat(time_now("%Y%m%d-%H%M%S-"), hex_digits(std::random_device()()));
-  run.command = command;
+  run.command = invocation.command;
   run.selection = digest(everything);
-  run.shard = shard;
+  run.shard = invocation.shard;
+  run.seed = invocation.seed;
+  run.schedules = invocation.schedules;
   run.test_count = selection.tests.size();
   run.started = time_now("%FT%TZ");
   run.machine = this_machine();
@@ -122,7 +125,8 @@ Results plan_run(const Tree& tree, Selection& selection, const Invocation& invoc
   results.unchecked = selection.unchecked;
   for (const auto& test : selection.tests) {
     results.tests.push_back({test, {}, 0, is_emulated(test)});
-    results.tests.back().explore = explore_command(program, test, tree);
+    results.tests.back().explore = explore_command(invocation.program, test, tree);
+    if (!results.runs[0].seed) results.runs[0].seed = seed_of(test);
   }
   return results;
 }

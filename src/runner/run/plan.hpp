@@ -13,7 +13,9 @@ struct Invocation {
   std::string command{};             // As the user typed it.
   Shard shard{};
   std::uint64_t attempts = 1;
-  std::string manner{};  // All else in which the shards of one run must agree.
+  std::optional<std::uint64_t> seed{};       // Of the first attempt. Without one, each test has its own.
+  std::optional<std::uint64_t> schedules{};  // For each test in the explorer. Likewise.
+  std::string shared_settings{};             // All else in which the shards of one run must agree.
 };
 
 // Reads "I/N". Throws Error for anything else.

@@ -3,27 +3,27 @@
 
 #include <cmath>
 
-#include "runner/results/histogram.hpp"
+#include "runner/matrix/explore_tests.hpp"
+#include "runner/matrix/sampling.hpp"
 
 namespace fastlock::runner {
-namespace {
 
-std::string last_value(const Strings& arguments, std::string_view option) {
-  const auto found = std::ranges::find(arguments.rbegin(), arguments.rend(), option);
-  return found == arguments.rend() || found == arguments.rbegin() ? "" : *found.base();
-}
-
-}  // namespace
-
-std::string repeat_command(const std::string& program, const Test& test, std::uint64_t attempts) {
-  const auto seed = last_value(test.command.arguments, "--seed");
+std::string repeat_command(const Test& test, const Invocation& invocation) {
+  const auto seed = option_of(test, "--seed");
   if (test.suite == stress_suite && !seed.empty()) {
-    const double seconds = std::atof(last_value(test.command.arguments, "--seconds").c_str());
-    const double longer = std::max(10.0, std::ceil(seconds * static_cast<double>(attempts)));
-    return shell_words({program, "stress", "--target", test.target, "--mode", test.mode, "--seconds",
+    const double seconds = std::atof(option_of(test, "--seconds").c_str());
+    const double longer = std::max(10.0, std::ceil(seconds * static_cast<double>(invocation.attempts)));
+    return shell_words({invocation.program, "stress", "--target", test.target, "--mode", test.mode, "--seconds",
                         with_decimals(longer, 0), "--seed", seed, test.case_name()});
   }
-  return shell_words({program, "test", test.name}) + (attempts > 1 ? concat(" --repeat ", attempts) : "");
+  auto command = shell_words({invocation.program, "test", test.name});
+  if (explored_program(test)) {
+    if (!seed.empty()) command += " --seed " + seed;
+    if (invocation.schedules) command += concat(" --schedules ", *invocation.schedules);
+  } else if (invocation.attempts > 1) {
+    command += concat(" --repeat ", invocation.attempts);
+  }
+  return command;
 }
 
 }  // namespace fastlock::runner

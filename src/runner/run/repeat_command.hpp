@@ -1,14 +1,14 @@
 // The command that repeats one test alone.
 #pragma once
 
-#include <cstdint>
 #include <string>
 
-#include "runner/matrix/build_tree.hpp"
+#include "runner/run/plan.hpp"
 
 namespace fastlock::runner {
 
-// `program` is how the user calls fastlock. A stress scenario gets its seed again, and at least 10 s to fail in.
-std::string repeat_command(const std::string& program, const Test& test, std::uint64_t attempts);
+// `test` is as one attempt ran it. A search gets that attempt's seed and budget, and so repeats exactly. A stress
+// scenario gets its seed, and at least 10 s to fail in.
+std::string repeat_command(const Test& test, const Invocation& invocation);
 
 }  // namespace fastlock::runner

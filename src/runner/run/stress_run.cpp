@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "runner/matrix/sampling.hpp"
 #include "runner/run/time_budget.hpp"
 
 namespace fastlock::runner {
@@ -30,15 +31,13 @@ ExitStatus run_stress(const Tree& tree, Filter filter, const StressOptions& stre
   auto selection = select_tests(tree, filter);
   keep_scenarios(selection.tests, stress.scenarios);
 
-  options.manner = concat("stress for ", stress.budget.count(), " s");
+  options.shared_settings = concat("stress for ", stress.budget.count(), " s");
   options.seed = stress.seed;
   options.print_every_output = true;
   options.batch_size = 8;
   options.prepare = [&](Test& test, std::size_t remaining) {
     const auto share = budget.next_share(remaining, Clock::now());
-    if (test.command.arguments.empty()) return;
-    auto& arguments = test.command.arguments;  // The last value of an option counts.
-    arguments.insert(arguments.end(), {"--seconds", with_decimals(share.count(), 3), "--seed", concat(stress.seed)});
+    set_option(test, "--seconds", with_decimals(share.count(), 3));
     test.time_limit += share;
     test.properties["RUN_SERIAL"] = {"TRUE"};
   };
