@@ -213,6 +213,7 @@ int main(int argc, char** argv) {
     if (list) printf("%s %s\n", cases[index].name, cases[index].name);
     if (strcmp(argv[1], cases[index].name) != 0) continue;
     cases[index].run();
+    ANNOUNCE_PASS(cases[index].name);
     return 0;
   }
   CHECK(list);

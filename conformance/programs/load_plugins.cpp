@@ -47,4 +47,5 @@ void use_and_unload(const std::filesystem::path& folder) {
 int main(int, char** argv) {
   // The thread is older than the library, and its exit calls into the library after the last dlclose().
   std::thread(use_and_unload, std::filesystem::absolute(argv[0]).parent_path()).join();
+  ANNOUNCE_PASS("ModesProcess.LocksWorkAcrossLibrariesThatAreLoadedAndUnloaded");
 }

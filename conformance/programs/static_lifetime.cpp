@@ -33,6 +33,7 @@ struct User {
   use_a_lock();
   CHECK(uses == 4);
   CHECK(fastlock::stats().live_monitors == 0);
+  ANNOUNCE_PASS("ModesProcess.LocksWorkBeforeAndAfterMain");
   _Exit(0);
 }
 

@@ -44,6 +44,15 @@ void list_cases(bool scoped) {
   }
 }
 
+// Without its line, a case's exit status 0 is no pass.
+void announce_passes(bool scoped) {
+  for (const testing::TestInfo* test : applicable_cases(scoped)) {
+    if (test->should_run())
+      std::printf("PASSED: %s%s.%s.\n", test->test_suite_name(), scoped ? "Scoped" : "", test->name());
+  }
+  std::fflush(stdout);
+}
+
 std::string filter_of_applicable_cases(bool scoped) {
   std::string filter;
   for (const testing::TestInfo* test : applicable_cases(scoped)) {
@@ -81,7 +90,10 @@ int run_cases(int argc, char** argv, bool has_scoped_form, const std::function<v
   };
   testing::UnitTest::GetInstance()->listeners().Append(new Counter);
   if (RUN_ALL_TESTS() != 0) return 1;
-  if (cases_run > 0 && testing::UnitTest::GetInstance()->skipped_test_count() == 0) return 0;
+  if (cases_run > 0 && testing::UnitTest::GetInstance()->skipped_test_count() == 0) {
+    announce_passes(scoped);
+    return 0;
+  }
   std::fputs("no case ran, or one was skipped: that is not a pass\n", stderr);
   return 1;
 }

@@ -9,7 +9,7 @@ add_library(fastlock_runner STATIC ${sources})
 target_link_libraries(fastlock_runner PUBLIC fastlock_base Boost::filesystem Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
 
 # Makes FILE.inc, a string literal with the file's contents.
-foreach(file tools/bundle_run.sh render/report.css)
+foreach(file run/verdict.sh tools/bundle_run.sh render/report.css)
   file(READ ${file} contents)
   get_filename_component(name ${file} NAME)
   file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"embedded(@contents@)embedded\"\n" @ONLY)

@@ -11,13 +11,14 @@
 namespace stress {
 namespace {
 
-constexpr const char* usage = "usage: stress SCENARIO [--seconds N] [--seed N] [--once]\n       stress --list";
+constexpr const char* usage = "usage: stress SCENARIO [--seconds N] [--seed N] [--once] [--json]\n       stress --list";
 
 struct Request {
   const Scenario* scenario = nullptr;
   Sampling sampling{.seconds = 1};
   bool once = false;
   bool list = false;
+  bool json = false;
 };
 
 template <class Number>
@@ -47,6 +48,8 @@ Request read_request(const std::vector<std::string_view>& words) {
       read_number(word, value(), request.sampling.seed);
     } else if (word == "--once") {
       request.once = true;
+    } else if (word == "--json") {
+      request.json = true;
     } else if (word == "--list") {
       request.list = true;
     } else if (request.scenario) {
@@ -71,7 +74,7 @@ void throw_once() {
 // The words before -- are for the explorer: see toolchains/cmake/list_tests.cmake.
 void list_tests(const Scenario& scenario) {
   const char* name = scenario.name.c_str();
-  std::printf("Stress.%s %s --seconds 0.01 --seed 1\nExplore.%s ", name, name, name);
+  std::printf("Stress.%s %s --seconds 0.01 --seed 1 --json\nExplore.%s ", name, name, name);
   if (Lock::supports(scenario.limits.needs))
     std::printf("%s--schedules %u -- ", scenario.is_control() ? "control " : "", scenario.limits.schedules);
   std::printf("%s --once\n", name);
@@ -89,6 +92,7 @@ Status run(Request request) {
   const Tally tally = request.once ? run_once(scenario, request.sampling) : sample(scenario, request.sampling);
   const Verdict verdict = request.once ? judge_once(scenario, tally) : judge(scenario, tally);
   if (!request.once || verdict.status != Status::passed) {
+    if (request.json) std::fputs(report_as_json(scenario, tally, request.sampling.seed).c_str(), stdout);
     std::fputs(report(scenario, tally, request.sampling.seed, verdict).c_str(), stdout);
   }
   // The explorer would run the static destructors in every schedule.

@@ -23,4 +23,7 @@ Verdict judge_once(const Scenario& scenario, const Tally& tally);
 // src/runner/results/histogram.cpp and judge.cpp read this text.
 std::string report(const Scenario& scenario, const Tally& tally, std::uint64_t seed, const Verdict& verdict);
 
+// The histogram for the runner: one line, with "histogram: " and then the object that results.json holds.
+std::string report_as_json(const Scenario& scenario, const Tally& tally, std::uint64_t seed);
+
 }  // namespace stress

@@ -117,17 +117,17 @@ TEST(StressHarness, TakesItsTimingFromTheSeed) {
 }
 
 TEST(StressHarness, PrintsAHistogramThatTheRunnerReads) {
-  const Scenario scenario(actors(take_safely, take_safely), {first_wins, second_wins});
+  const Scenario scenario(actors(take_safely, take_safely), {first_wins, {{2, 1}, acceptable, "a \"b\" \\ c\n"}});
   const Tally tally{{{{1, 2}, 5'000'000'000'000}, {{-1, 7}, 3}}, 5'000'000'000'003, 9, 1.5, ""};
-  const auto histogram =
-      fastlock::runner::find_histogram("noise\n" + report(scenario, tally, 41, judge(scenario, tally)))
-          .value_or(fastlock::runner::Histogram{});
+  std::string output = "noise\n" + report_as_json(scenario, tally, 41) + "more\n";
+  const auto histogram = fastlock::runner::take_histogram(output).value_or(fastlock::runner::Histogram{});
+  EXPECT_EQ(output, "noise\nmore\n");
   EXPECT_EQ(histogram.samples, tally.samples);
   EXPECT_EQ(histogram.overlapped, 9U);
   EXPECT_EQ(histogram.seed, 41U);
   ASSERT_EQ(histogram.outcomes.size(), 3U);
   EXPECT_EQ(histogram.outcomes[0].count, 5'000'000'000'000U);
-  EXPECT_EQ(histogram.outcomes[1].reason, "second");
+  EXPECT_EQ(histogram.outcomes[1].reason, "a \"b\" \\ c\n");
   EXPECT_EQ(histogram.outcomes[2].values, "(-1, 7)");
   EXPECT_TRUE(histogram.outcomes[2].is_bad());
 }

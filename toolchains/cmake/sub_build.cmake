@@ -53,11 +53,13 @@ foreach(target IN LISTS fastlock_all_targets)
 endforeach()
 list(REMOVE_DUPLICATES fastlock_locks_here)
 
-# fastlock_add_matrix_tests(<program> [MODES <mode>...] [PROCESSORS <cores to reserve>] [NAME <Suite.Case> [ARGS <arg>...]])
+# fastlock_add_matrix_tests(<program> [MODES <mode>...] [PROCESSORS <cores to reserve>]
+#                           [NAME <Suite.Case> [ARGS <arg>...] [PRINTS <text>]])
 # Makes CTest tests <target>.<mode>.<Suite>.<Case>, each with the suite label that its <Suite> begins with.
 # Without NAME it runs `<program> --list` in each mode, which prints a line for each test: its name, then its arguments.
+# A test passes only if it exits with 0 and has printed "PASSED: <Suite.Case>.", or else the text after PRINTS.
 function(fastlock_add_matrix_tests program)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;PROCESSORS" "ARGS;MODES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;PRINTS;PROCESSORS" "ARGS;MODES")
   string(JOIN " " line ${arg_NAME} ${arg_ARGS})
   string(JOIN "." stem ${program} ${arg_NAME} ${arg_MODES})
   if(NOT arg_MODES)
@@ -73,7 +75,7 @@ function(fastlock_add_matrix_tests program)
               "-Dlauncher=${fastlock_launcher};${${target}_emulator}" -Dprogram=$<TARGET_FILE:${program}> "-Dline=${line}"
               "-Dmodes=${arg_MODES}" "-Dsuites=${fastlock_suites}" -Dtimeout=${FASTLOCK_TEST_TIMEOUT}
               "-Dexplored=${${target}_explored}" -Dfastlock=${FASTLOCK_PROGRAM} -Dother_lock=$<BOOL:${FASTLOCK_LOCKS}>
-              -Dprocessors=${arg_PROCESSORS} -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
+              -Dprocessors=${arg_PROCESSORS} "-Dprints=${arg_PRINTS}" -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       DEPENDS ${program} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       COMMENT "Listing the tests of ${stem} for ${target}"
       VERBATIM)

@@ -15,7 +15,8 @@ DIFF = "--- a/LICENSE\n+++ b/LICENSE\n@@ -1 +1 @@\n-no such line\n+another\n"
 
 
 def shell(method, script, target="x86_64"):
-    return trials.Test(target, "heavy", "Some.Case", method, ("sh", "-c", script), ("FASTLOCK_MODE=heavy",))
+    command = ("sh", str(ROOT / "src/runner/run/verdict.sh"), "run", "PASSED", "sh", "-c", script)
+    return trials.Test(target, "heavy", "Some.Case", method, command, ("FASTLOCK_MODE=heavy",))
 
 
 def fault_from(data):
@@ -27,7 +28,9 @@ def fault_from(data):
 class Catches(unittest.TestCase):
     def test_only_a_failure_is_a_catch(self):
         for method, script, verdict in [
-            ("conformance", 'test "$FASTLOCK_MODE" = heavy', Verdict.PASSED),
+            ("conformance", 'test "$FASTLOCK_MODE" = heavy && echo PASSED', Verdict.PASSED),
+            ("conformance", "exit 0", Verdict.UNCLEAR),
+            ("conformance", "echo PASSED; exit 1", Verdict.FAILED),
             ("conformance", "exit 1", Verdict.FAILED),
             ("conformance", "exit 2", Verdict.UNCLEAR),
             ("stress", "kill -TERM $$", Verdict.FAILED),

@@ -59,14 +59,15 @@ def read_test(entry: dict[str, Any]) -> Test:
 
 
 def judge(method: str, status: int | None, output: str) -> Verdict:
-    """A status of None means that the time ran out."""
+    """The status is that of src/runner/run/verdict.sh, with which a test's command starts, or None after a time-out."""
     if status is None:
         # The explorer reports a hang itself, and a scenario may only be waiting for its actors to overlap.
         return Verdict.HUNG if method == "conformance" or WATCHDOG in output else Verdict.UNCLEAR
     if status == 0:
         return Verdict.PASSED
-    # Bad usage, an inconclusive run, or a kill from outside, as for lack of memory.
-    if status in (2, 3, -signal.SIGKILL) or (method == "explore" and status != 1):
+    # A test that did not run, an inconclusive one, or a kill from outside, as for lack of memory.
+    killed = status in (-signal.SIGKILL, 128 + signal.SIGKILL)
+    if status in (2, 3) or killed or (method == "explore" and status != 1):
         return Verdict.UNCLEAR
     return Verdict.FAILED
 

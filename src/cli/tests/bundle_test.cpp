@@ -30,7 +30,7 @@ TEST_F(Elsewhere, ABundleRunsAndItsResultsComeBack) {
   write_script("targets/empty", "echo '[  PASSED  ] 0 tests.'");
   fs::copy_file("/bin/true", root() / "targets/dynamic");
   add_program_test("near.light.wait.Hangs", "targets/hangs", "TIMEOUT 1");
-  add_program_test("near.light.wait.HasNoCase", "targets/empty");
+  add_test_with_proof("near.light.wait.HasNoCase", "targets/empty");
   add_program_test("near.light.wait.Dynamic", "targets/dynamic");
   unpack_bundle("near");
   const auto run = shell("'a board/fastlock-near/run.sh' --out back");
@@ -104,6 +104,46 @@ TEST_F(Elsewhere, AnInstalledSanitizerTargetUsesSetarchOnlyWhereItIsAllowed) {
   EXPECT_TRUE(ended(shell(test + "BuiltWith"), 1, {"| randomisation on"}));
   write_script("tools/setarch", "shift; RANDOMISATION=off exec \"$@\"");
   EXPECT_TRUE(ended(shell(test + "BuiltWithout"), 1, {"| randomisation off"}));
+}
+
+TEST_F(Elsewhere, EveryWayOfRunningATestWantsTheSameProofOfItsPass) {
+  const std::map<std::string, std::string> scripts{{"Proves", "echo PASSED: it"},
+                                                   {"Lacks", "echo NOT APPLICABLE: needs wait; exit 77"},
+                                                   {"IsSilent", "exit 0"},
+                                                   {"ProvesAnother", "echo PASSED: another"},
+                                                   {"ProvesAndFails", "echo PASSED: it; exit 1"},
+                                                   {"ProvesAndDies", "echo PASSED: it; kill -TERM $$"},
+                                                   {"Skips", "echo PASSED: it; exit 77"}};
+  std::string names;
+  for (const auto& [name, script] : scripts) {
+    write_script("targets/" + name, script);
+    add_test_with_proof("near.light.hash.With" + name, "targets/" + name, "SKIP_RETURN_CODE 77");
+    names += " near.light.hash.With" + name;
+  }
+  const std::string closing = "\n1 passed, 5 failed, 1 not applicable";
+  const std::string reason = "exit status 0, but it never printed 'PASSED: it'";
+  const Strings of_runner{closing, "NOT RUN near.light.hash.WithIsSilent: " + reason};
+  const Strings of_ctest{"5 tests failed out of 7", "WithLacks (Skipped)", "NOT RUN: " + reason};
+  const std::string ctest = FASTLOCK_CTEST " -R With --output-on-failure";
+  EXPECT_TRUE(ended(shell("bin/fastlock test" + names), 1, of_runner));
+  EXPECT_TRUE(ended(shell(ctest), 8, of_ctest));
+  ASSERT_TRUE(ended(fastlock({"install-matrix", "prefix"}), 0));
+  unpack_bundle("near");
+  EXPECT_TRUE(ended(shell("'a board/fastlock-near/run.sh' --out back" + names), 1, {closing, reason}));
+  EXPECT_TRUE(ended(fastlock({"report", "back"}), 1, of_runner));
+  EXPECT_TRUE(ended(shell("mv bin prefix && prefix/bin/fastlock test" + names), 1, of_runner));
+}
+
+TEST_F(Elsewhere, ABoardsHistogramIsReadFromAProgramThatPrintsNoJson) {
+  edit("matrix.json", R"("hash", "wait")", R"("hash", "wait", "stress")");
+  write_script("targets/old",
+               "echo 'scenario old: 10 samples, 4 overlapped, 0.250 s, seed 41'\n"
+               "echo '   10  (1, 2)  acceptable   a reason'");
+  for (const std::string target : {"near", "near-far"}) add_program_test(target + ".light.stress.old", "targets/old");
+  unpack_bundle("near");
+  shell("'a board/fastlock-near/run.sh' --out back");
+  ASSERT_TRUE(ended(fastlock({"report", "back", "--out", "out"}), 1));
+  EXPECT_TRUE(holds(read("out/report.html"), {"4 of 10", "acceptable: a reason", "<dt>seed</dt><dd>41"}));
 }
 
 }  // namespace

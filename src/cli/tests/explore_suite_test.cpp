@@ -165,5 +165,10 @@ TEST_F(ExploreSuite, HasShardsThatMergeOnlyWithThoseOfTheSameBudget) {
   EXPECT_TRUE(ended(fastlock({"report", "one", "two"}), 2, {"missing shard"}));
 }
 
+TEST_F(ExploreSuite, IsInconclusiveEvenForAControlWhoseTextWasPrinted) {
+  add_explored("endless", "PASS_REGULAR_EXPRESSION steps");
+  EXPECT_TRUE(ended(fastlock({"test", "--suite", "explore"}), 3, {"1/2 INCONCLUSIVE"}));
+}
+
 }  // namespace
 }  // namespace fastlock::cli

@@ -87,5 +87,21 @@ TEST_F(RealTargets, EveryScenarioRunsOnce) {
   }
 }
 
+TEST_F(RealTargets, EveryTestNeedsMoreThanExitStatus0) {
+  for (const auto& test : runner::list_tests(tree)) {
+    EXPECT_TRUE(!test.proof.empty() || test.is_control()) << test.name;
+    // Otherwise an emulator that only echoes its arguments would pass.
+    EXPECT_TRUE(test.is_control() || !contains(join(test.command.arguments, " "), test.proof)) << test.name;
+  }
+}
+
+TEST_F(RealTargets, TheStressProgramsHistogramReachesTheResults) {
+  const ScratchDirectory out;
+  const auto name = targets.begin()->second.name + ".heavy.Stress.guarded_increment";
+  ASSERT_TRUE(ended(fastlock({"test", name, "--seed", "41", "--out", out.path()}), 0));
+  const auto test = runner::read_results_file(out.path() / "results.json").tests.at(0);
+  EXPECT_EQ(test.histogram.value_or(runner::Histogram{}).seed, 41U);
+}
+
 }  // namespace
 }  // namespace fastlock::cli

@@ -47,6 +47,11 @@ void SampleTree::add_program_test(const std::string& name, const fs::path& progr
   add_command(name, words, properties);
 }
 
+void SampleTree::add_test_with_proof(const std::string& name, const fs::path& program, const std::string& properties) {
+  const auto script = fs::path(__FILE__).parent_path() / "../../runner/run/verdict.sh";
+  add_command(name, {"sh", script, "run", "PASSED: it", root_ / program}, properties);
+}
+
 void SampleTree::fill_matrix() {
   for (const char* target : {"near", "near-far"}) {
     for (const char* mode : {"light", "heavy"}) {

@@ -27,6 +27,8 @@ class SampleTree : public ::testing::Test {
   void fill_matrix();
   // Adds a test that runs this program of the tree, under the emulator if its target has one.
   void add_program_test(const std::string& name, const fs::path& program, const std::string& properties = "");
+  // Adds a test that runs this program of the tree, and must print "PASSED: it", as those of a real tree do.
+  void add_test_with_proof(const std::string& name, const fs::path& program, const std::string& properties = "");
   void add_to_ctest_file(const std::string& commands);
   void write_script(const fs::path& file, const std::string& script) const;
   void edit(const fs::path& file, const std::string& from, const std::string& to) const;

@@ -10,8 +10,12 @@ class StressCommand : public SampleTree {
 
   // The script gets --seed N --seconds S.
   void add_scenario(const std::string& name, const std::string& ending) {
+    const std::string json =
+        R"json(echo 'histogram: {"scenario":"s","samples":10,"overlapped":4,"seconds":1,"seed":'$2,\
+        '"outcomes":[{"values":"(1, 2)","count":10,"expectation":"acceptable","reason":"a <reason>"}]}'
+    )json";
     write_script(name, "echo $4 >> shares; echo scenario " + name + ": 10 samples, 4 overlapped, $4 s, seed $2\n" +
-                           "echo '  10  (1, 2)  acceptable  a <reason>'\n" + ending);
+                           "echo '  10  (1, 2)  acceptable  a <reason>'\n" + json + ending);
     for (const char* mode : {"light", "heavy"}) add_program_test(join({"near", mode, "stress", name}, "."), name);
   }
 };

@@ -23,10 +23,20 @@ Strings take_property(Test& test, const std::string& name) {
   return node ? std::move(node.mapped()) : Strings{};
 }
 
+// The runner judges a test itself, so it takes off the words "sh verdict.sh run PROOF", which are for plain CTest.
+void take_proof(Test& test) {
+  auto& arguments = test.command.arguments;
+  if (arguments.size() < 5 || !arguments[1].ends_with("/verdict.sh")) return;
+  test.proof = arguments[3];
+  arguments.erase(arguments.begin(), arguments.begin() + 4);
+  if (!find_program(arguments[0])) arguments.clear();
+}
+
 Test read_test(const json& entry) {
   Test test;
   test.name = entry.at("name");
   test.command.arguments = entry.value("command", Strings{});
+  take_proof(test);
   for (const auto& property : entry.value("properties", json::array())) {
     test.properties[property.at("name")] = as_strings(property.at("value"));
   }

@@ -45,12 +45,13 @@ struct Tree {
   const Target& target(const std::string& name) const;
 };
 
-// A test's name and its cell in the matrix.
+// A test's name, its cell in the matrix, and what shows that it has passed.
 struct TestId {
   std::string name;
   std::string target;
-  std::string mode;   // Empty in the one test of an unbuilt target, which stands for all of its cells.
-  std::string suite;  // Likewise.
+  std::string mode;     // Empty in the one test of an unbuilt target, which stands for all of its cells.
+  std::string suite;    // Likewise.
+  std::string proof{};  // Text that it prints only when it has passed. Without that, exit status 0 is no pass.
 
   bool is_in(const std::string& a_mode, const std::string& a_suite) const {
     return stands_for_target() || (mode == a_mode && suite == a_suite);

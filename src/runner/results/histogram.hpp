@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace fastlock::runner {
@@ -27,7 +26,7 @@ struct Histogram {
   std::vector<Outcome> outcomes;
 };
 
-// Finds the lines that stress/harness/report.cpp prints, among any others.
-std::optional<Histogram> find_histogram(std::string_view output);
+// Removes the line of JSON that the stress program prints under --json from its output. Empty if there is no whole one.
+std::optional<Histogram> take_histogram(std::string& output);
 
 }  // namespace fastlock::runner

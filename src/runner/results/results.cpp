@@ -30,7 +30,7 @@ bool TestResult::add(Attempt attempt, std::uint64_t planned_attempts) {
   // The first failure stands, except that a real one replaces an inconclusive attempt.
   const bool outranks = verdict == Verdict::inconclusive && failed && attempt.verdict != Verdict::inconclusive;
   if (is_failure() && !outranks) return false;
-  if (suite == stress_suite) histogram = find_histogram(attempt.output);
+  histogram = std::move(attempt.histogram);
   if (failed || attempts >= planned_attempts) verdict = attempt.verdict;
   reason = std::move(attempt.reason);
   if (failed) output = std::move(attempt.output);

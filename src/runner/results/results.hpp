@@ -31,6 +31,7 @@ struct Attempt {
   std::string reason{};
   std::string output{};
   double seconds = 0;
+  std::optional<Histogram> histogram{};
 };
 
 // The reason and the output are those of the first failed attempt. The seconds are those of all attempts.
@@ -42,7 +43,6 @@ struct TestResult : TestId, Attempt {
   std::string repeat{};   // The command that runs this test alone.
   std::string explore{};  // For a stress test, the command that searches its scenario in the explorer.
   Strings evidence{};     // Files, relative to the directory of the results.
-  std::optional<Histogram> histogram{};
 
   // Returns whether this attempt is now the failure that the result describes.
   bool add(Attempt attempt, std::uint64_t planned_attempts);

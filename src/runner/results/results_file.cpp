@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "runner/results/histogram_json.hpp"
+
 namespace fastlock::runner {
 
 using nlohmann::json;
@@ -58,8 +60,6 @@ void check(const Results& results) {
 }  // namespace
 
 // NOLINTBEGIN(misc-use-internal-linkage): the library finds these by argument-dependent lookup.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, values, count, expectation, reason)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, scenario, samples, overlapped, seconds, seed, outcomes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, cpu, model, kernel, cores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolchain, target, compiler, emulator)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
@@ -97,6 +97,7 @@ void to_json(json& to, const TestResult& test) {
   to["target"] = test.target;
   to["mode"] = test.mode;
   to["suite"] = test.suite;
+  if (!test.proof.empty()) to["proof"] = test.proof;
   to["verdict"] = name_of(test.verdict);
   to["reason"] = test.reason;
   to["output"] = test.output;
@@ -116,6 +117,7 @@ void from_json(const json& from, TestResult& test) {
   from.at("target").get_to(test.target);
   from.at("mode").get_to(test.mode);
   from.at("suite").get_to(test.suite);
+  test.proof = from.value("proof", "");
   test.verdict = verdict_named(from.at("verdict"));
   from.at("reason").get_to(test.reason);
   from.at("output").get_to(test.output);

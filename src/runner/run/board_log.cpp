@@ -4,7 +4,7 @@
 #include "base/hashes.hpp"
 #include "runner/results/results_file.hpp"
 #include "runner/run/judge.hpp"
-#include "runner/run/plan.hpp"
+#include "runner/run/prose_histogram.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -25,7 +25,9 @@ void read_test_line(const std::string& value, const fs::path& directory, Results
   record.output = without_middle(read_file(directory / "logs" / concat(number, ".txt")));
   auto& test = results.tests[number];
   const auto unless_passed = status == 77 ? CTestStatus::skipped : CTestStatus::failed;
-  test.add(judge(test, record, status == 0 ? CTestStatus::passed : unless_passed), 1);
+  auto attempt = judge(test, record, status == 0 ? CTestStatus::passed : unless_passed);
+  if (test.suite == stress_suite && !attempt.histogram) attempt.histogram = find_prose_histogram(attempt.output);
+  test.add(std::move(attempt), 1);
   auto& run = results.runs[0];
   run.seconds += record.seconds;
   if (test.histogram) run.seed = test.histogram->seed;

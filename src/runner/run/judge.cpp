@@ -1,7 +1,5 @@
-// Turns the way a test ended into a verdict.
+// Turns the way a test ended into a verdict. verdict.sh does so where the runner is absent.
 #include "runner/run/judge.hpp"
-
-#include "runner/matrix/explore_tests.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -28,12 +26,19 @@ Judgement judge_skip(const Record& record) {
   return {Verdict::not_run, "skipped itself"};
 }
 
+Judgement judge_pass(const TestId& test, const Record& record) {
+  if (contains(record.output, "[  PASSED  ] 0 tests")) return {Verdict::not_run, "GoogleTest ran no case"};
+  if (!contains(record.output, test.proof))
+    return {Verdict::not_run, concat(record.exit.describe(), ", but it never printed '", test.proof, "'")};
+  // CTest passes a control on its output alone, even if the search then ended with an error or was inconclusive.
+  if (test.suite == explore_suite && record.exit.status > static_cast<int>(ExitStatus::failed))
+    return judge_scenario(record);
+  return {Verdict::passed, ""};
+}
+
 Judgement judge_exit(const TestId& test, const Record& record, CTestStatus status) {
   if (status == CTestStatus::skipped) return judge_skip(record);
-  if (status == CTestStatus::passed) {
-    if (contains(record.output, "[  PASSED  ] 0 tests")) return {Verdict::not_run, "GoogleTest ran no case"};
-    return {Verdict::passed, ""};
-  }
+  if (status == CTestStatus::passed) return judge_pass(test, record);
   if (record.exit.succeeded()) return {Verdict::failed, "exit status 0, but its CTest properties make it fail"};
   if (test.suite == stress_suite || test.suite == explore_suite) return judge_scenario(record);
   return {Verdict::failed, record.exit.describe()};
@@ -56,7 +61,8 @@ Judgement judge_ending(const TestId& test, const Record& record, CTestStatus sta
 
 Attempt judge(const TestId& test, Record record, CTestStatus status) {
   auto [verdict, reason] = judge_ending(test, record, status);
-  return {verdict, std::move(reason), std::move(record.output), record.seconds};
+  auto histogram = test.suite == stress_suite ? take_histogram(record.output) : std::nullopt;
+  return {verdict, std::move(reason), std::move(record.output), record.seconds, std::move(histogram)};
 }
 
 }  // namespace fastlock::runner

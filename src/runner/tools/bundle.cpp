@@ -7,6 +7,7 @@
 #include "runner/matrix/test_files.hpp"
 #include "runner/results/results_file.hpp"
 #include "runner/run/plan.hpp"
+#include "runner/run/verdict_script.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -28,7 +29,7 @@ std::optional<std::size_t> portable_program(const Test& test, const Tree& tree) 
 
 // A line of each_test(), which the script calls in the bundle's directory.
 std::string script_line(std::size_t number, const Test& test, const Tree& tree) {
-  Strings words{concat(number), test.name, with_decimals(std::ceil(test.time_limit.count()), 0)};
+  Strings words{concat(number), test.name, with_decimals(std::ceil(test.time_limit.count()), 0), test.proof};
   const auto& [arguments, environment, directory] = test.command;
   words.insert(words.end(), environment.begin(), environment.end());
   words.insert(words.end(), arguments.begin() + static_cast<std::ptrdiff_t>(program_position(test, tree).value_or(0)),
@@ -69,6 +70,7 @@ Results write_bundle(const Tree& tree, const std::string& target, const fs::path
   }
   write_file(directory / "tests.sh", list + "}\n");
   write_file(directory / "plan.json", results_json(plan));
+  write_file(directory / "verdict.sh", verdict_script);
   write_file(directory / "run.sh", run_script);
   fs::permissions(directory / "run.sh", fs::perms::owner_exec, fs::perm_options::add);
 

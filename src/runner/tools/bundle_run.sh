@@ -25,7 +25,8 @@ esac
 wanted=$(printf '%s\n' "$@")
 emulator=${FASTLOCK_EMULATOR-}
 
-# tests.sh sets these, and defines each_test, which calls a function with: NUMBER NAME SECONDS [NAME=VALUE]... COMMAND...
+# tests.sh sets these, and defines each_test, which calls a function with:
+#   NUMBER NAME SECONDS PROOF [NAME=VALUE]... COMMAND...
 bundle='' cpu=''
 # shellcheck source=/dev/null
 . "$here/tests.sh"
@@ -56,8 +57,8 @@ passed=0 failed=0 not_applicable=0 child=''
 trap '[ -z "$child" ] || kill "$child"; echo "Stopped. The results so far are in $out"; exit 130' INT TERM HUP
 
 run_test() {
-  number=$1 name=$2 limit=$3
-  shift 3
+  number=$1 name=$2 limit=$3 proof=$4
+  shift 4
   [ -z "$wanted" ] || printf '%s\n' "$wanted" | grep -Fx -- "$name" >/dev/null || return 0
   log=$out/logs/$number.txt
   start=$(date +%s)
@@ -76,14 +77,16 @@ run_test() {
   seconds=$(($(date +%s) - start))
   [ "$status" -ne 137 ] || [ "$seconds" -lt "$limit" ] || ending=hung
   echo "test $number $ending $status $seconds" >>"$out/board.log" || exit 2
-  if [ "$status" -eq 0 ] && ! grep -F '[  PASSED  ] 0 tests' "$log" >/dev/null; then
+  remark=$(sh ./verdict.sh judge "$proof" "$status" "$log")
+  verdict=$?
+  if [ "$verdict" -eq 0 ]; then
     passed=$((passed + 1))
     [ $((passed % 50)) -ne 0 ] || echo "$passed passed so far" >&2
-  elif [ "$status" -eq 77 ] && grep '^NOT APPLICABLE: ' "$log" >/dev/null; then
+  elif [ "$verdict" -eq 77 ]; then
     not_applicable=$((not_applicable + 1))
   else
     failed=$((failed + 1))
-    printf 'FAILED %s (%s, status %s)\n' "$name" "$ending" "$status"
+    printf 'FAILED %s (%s, status %s)%s\n' "$name" "$ending" "$status" "${remark:+ $remark}"
     tail -n 100 "$log" | sed 's/^/  | /'
     printf "repeat: %s --out /tmp/fastlock-repeat '%s'\n" "$0" "$(printf %s "$name" | sed "s/'/'\\\\''/g")"
   fi

@@ -6,6 +6,7 @@
 #include "runner/matrix/explore_tests.hpp"
 #include "runner/matrix/launcher.hpp"
 #include "runner/matrix/test_files.hpp"
+#include "runner/run/verdict_script.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -18,8 +19,10 @@ std::string movable_entry(Test test, const Tree& tree) {
   if (explored_program(test)) {
     launcher = tree.root / fs::path("bin/fastlock").lexically_relative(installed_tree_path);
   } else if (*program > 0) {
-    launcher = fs::path(launcher).filename();  // CTest has looked the emulator up on this PATH.
+    launcher = fs::path(launcher).filename();  // CTest may have looked the emulator up on this PATH.
   }
+  if (!test.proof.empty())
+    test.command.arguments.insert(test.command.arguments.begin(), {"sh", tree.root / "verdict.sh", "run", test.proof});
   test.command.directory.clear();
   test.properties["LABELS"] = {test.target, test.mode, test.suite};
   const auto root = cmake_quoted(tree.root.string() + "/");
@@ -35,6 +38,7 @@ void write_installed_tree(const Tree& tree, const fs::path& directory) {
   fs::remove_all(directory / "targets");  // The programs of an earlier installation.
   for (const auto& test : tests) copy_files_used(test, tree, directory);
   write_file(directory / "CTestTestfile.cmake", entries);
+  write_file(directory / "verdict.sh", verdict_script);
   write_file(directory / "matrix.json", installed_manifest(tree));
   for (const auto& target : tree.targets) {
     const auto file = fs::path(target.directory) / "commit.txt";
