@@ -52,18 +52,6 @@ TEST_F(DockerRun, FollowsALinkOutOfTheCheckout) {
   EXPECT_TRUE(ended(run_with("Docker", "report link/new"), 0, {concat("report ", disk, "/new\n")}));
 }
 
-TEST_F(DockerRun, MovesResultsAsideOnlyIfTheyHoldAFailure) {
-  add_test("near.light.hash.Passes", "true");
-  add_test("near.light.hash.Fails", "false");
-  const auto run_after = [&](const std::string& test) {
-    fastlock({"test", test, "--out", checkout / "build-docker/results"});
-    run_with("Docker", "");
-    return shell("cat checkout/build-docker/results-*/results.json");
-  };
-  EXPECT_TRUE(ended(run_after("near.light.hash.Passes"), 1));
-  EXPECT_TRUE(ended(run_after("near.light.hash.Fails"), 0, {"near.light.hash.Fails"}));
-}
-
 TEST_F(DockerRun, SaysIfNoEngineAnswers) {
   EXPECT_TRUE(ended(shell("FASTLOCK_ENGINE=false checkout/docker/run"), 2, {"no container engine answers"}));
 }

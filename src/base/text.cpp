@@ -59,8 +59,17 @@ std::string printable(std::string_view text) {
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     shown += std::iscntrl(byte) && c != '\t' ? "\\x" + hex_digits(byte, 2) : std::string(1, c);
+    // Terminals also obey U+0080 to U+009F.
+    if (byte >= 0x80 && byte < 0xa0 && shown.size() > 1 && shown[shown.size() - 2] == '\xc2')
+      shown.replace(shown.size() - 2, 2, "\\u" + hex_digits(byte, 4));
   }
   return shown;
+}
+
+std::string printable_lines(std::string_view text) {
+  Strings lines = split_lines(text);
+  for (auto& line : lines) line = printable(line);
+  return join(lines, "\n") + (text.ends_with('\n') ? "\n" : "");
 }
 
 std::string valid_utf8(const std::string& text) {

@@ -50,6 +50,7 @@ std::string shell_word(std::string_view word);
 std::string shell_words(const Strings& words);
 // With control characters escaped, so that it cannot drive a terminal.
 std::string printable(std::string_view text);
+std::string printable_lines(std::string_view text);  // The same, but line ends stay.
 // With U+FFFD in place of whatever is not UTF-8.
 std::string valid_utf8(const std::string& text);
 

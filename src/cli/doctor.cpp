@@ -21,7 +21,7 @@ ExitStatus doctor(CommandLine& line) {
   bool healthy = true;
   std::set<std::string> packages;
   const auto print = [](const std::string& subject, const char* state, const std::string& text) {
-    std::cout << padded(subject, 14) << ' ' << padded(state, 8) << text << '\n' << std::flush;
+    std::cout << padded(subject, 14) << ' ' << padded(state, 8) << printable_lines(text) << '\n' << std::flush;
   };
   const auto report = [&](const std::string& subject, const runner::Diagnosis& diagnosis) {
     print(subject, diagnosis.healthy ? "ok" : "FAILED", diagnosis.text);

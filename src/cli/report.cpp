@@ -12,7 +12,7 @@ namespace {
 ExitStatus report(CommandLine& line) {
   Strings directories;
   std::string out;
-  line.option("DIR", "", "A directory that --out or a bundle's script wrote", directories);
+  line.option("DIR", "", "A directory that --out or a bundle's script wrote, or an earlier-N.json in one", directories);
   line.require("DIR");
   line.option("--out", "DIR", "Write the merged results.json, junit.xml, report.html and evidence", out);
   line.parse();
@@ -20,8 +20,13 @@ ExitStatus report(CommandLine& line) {
   std::vector<runner::Part> parts;
   for (const auto& directory : directories) parts.push_back({directory, runner::read_results(directory)});
   runner::check_parts(parts);
-  for (auto& [directory, results] : parts) {
-    if (!out.empty()) {
+  std::vector<runner::Run> runs;
+  for (const auto& part : parts) runs.insert(runs.end(), part.results.runs.begin(), part.results.runs.end());
+  std::optional<runner::ResultsDirectory> destination;
+  if (!out.empty()) destination.emplace(out, runs);
+  for (auto& [path, results] : parts) {
+    const auto directory = fs::is_directory(path) ? path : (path / "..").lexically_normal();
+    if (destination) {
       runner::copy_evidence(results, directory, out);
       continue;
     }
@@ -30,7 +35,7 @@ ExitStatus report(CommandLine& line) {
     }
   }
   const auto results = runner::merge(std::move(parts));
-  if (!out.empty()) runner::write_results(out, results);
+  if (destination) destination->write(results);
   std::cout << runner::terminal_report(results, out);
   return runner::exit_status(results);
 }

@@ -1,4 +1,5 @@
 // The fastlock command: hands the command line to a subcommand, and turns the way it ends into an exit status.
+#include <cstdio>
 #include <iostream>
 
 #include "base/table.hpp"
@@ -40,19 +41,30 @@ ExitStatus dispatch(const Strings& words) {
   throw Error("unknown subcommand '" + name + "'. See fastlock --help");
 }
 
+ExitStatus run_to_status(const Strings& words) {
+  try {
+    return dispatch(words);
+  } catch (const CommandLine::HelpShown&) {
+    return ExitStatus::passed;
+  } catch (const Stopped& stopped) {
+    die_of(stopped.signal);
+  } catch (const std::exception& error) {
+    std::cerr << "fastlock: " << printable_lines(error.what()) << '\n';
+    return ExitStatus::error;
+  }
+}
+
+// A result that nobody can read is no pass. Any other status still says what was found.
+ExitStatus with_output_checked(ExitStatus status) {
+  if (std::cout.flush() && std::ferror(stdout) == 0) return status;
+  std::cerr << "fastlock: cannot write to standard output, so part of the output is lost\n";
+  return status == ExitStatus::passed ? ExitStatus::error : status;
+}
+
 }  // namespace
 }  // namespace fastlock::cli
 
 int main(int argc, char** argv) {
-  using namespace fastlock;
-  try {
-    return static_cast<int>(cli::dispatch({argv, argv + argc}));
-  } catch (const cli::CommandLine::HelpShown&) {
-    return 0;
-  } catch (const Stopped& stopped) {
-    die_of(stopped.signal);
-  } catch (const std::exception& error) {
-    std::cerr << "fastlock: " << error.what() << '\n';
-    return static_cast<int>(ExitStatus::error);
-  }
+  using namespace fastlock::cli;
+  return static_cast<int>(with_output_checked(run_to_status({argv, argv + argc})));
 }

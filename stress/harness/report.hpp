@@ -20,7 +20,7 @@ Verdict judge(const Scenario& scenario, const Tally& tally);
 // For run_once(): one sample need not overlap, and a control's race fails it.
 Verdict judge_once(const Scenario& scenario, const Tally& tally);
 
-// src/runner/results/histogram.cpp and judge.cpp read this text.
+// The histogram for people, and a last line that starts with PASSED, FAILED or INCONCLUSIVE.
 std::string report(const Scenario& scenario, const Tally& tally, std::uint64_t seed, const Verdict& verdict);
 
 // The histogram for the runner: one line, with "histogram: " and then the object that results.json holds.

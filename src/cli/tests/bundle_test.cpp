@@ -65,7 +65,11 @@ TEST_F(Elsewhere, ABoardsLogIsNeverGreenIfItIsCutOff) {
   };
   EXPECT_TRUE(ended(report_with("\uFEFF" + replace_all(whole, "\n", " \r\n\r\n")), 0, {"\n2 passed"}));
   EXPECT_TRUE(ended(report_with(whole.substr(0, whole.rfind("test "))), 1, {"Unfinished tests: 1"}));
-  EXPECT_TRUE(ended(report_with(whole.substr(0, whole.rfind("exited"))), 2, {"board.log, line 11"}));
+  for (const auto& torn :
+       {whole.substr(0, whole.rfind("exited")), whole.substr(0, whole.rfind("ted")) + std::string(9, '\0')}) {
+    EXPECT_TRUE(ended(report_with(torn), 1, {"line 11 is cut off", "\n1 passed, 0 failed, 1 unfinished"}));
+  }
+  EXPECT_TRUE(ended(report_with(replace_all(whole, "test 0 exited", "test 0")), 2, {"board.log, line 10"}));
   EXPECT_TRUE(ended(report_with(replace_all(whole, "bundle ", "bundle x")), 2, {"another bundle"}));
   EXPECT_TRUE(ended(report_with(""), 2, {"no 'version' line"}));
 }
@@ -144,6 +148,33 @@ TEST_F(Elsewhere, ABoardsHistogramIsReadFromAProgramThatPrintsNoJson) {
   shell("'a board/fastlock-near/run.sh' --out back");
   ASSERT_TRUE(ended(fastlock({"report", "back", "--out", "out"}), 1));
   EXPECT_TRUE(holds(read("out/report.html"), {"4 of 10", "acceptable: a reason", "<dt>seed</dt><dd>41"}));
+}
+
+TEST_F(Elsewhere, ALostLogCostsOnlyItsOwnTest) {
+  unpack_bundle("near");
+  shell("'a board/fastlock-near/run.sh' --out back; rm back/logs/1.txt");
+  EXPECT_TRUE(ended(fastlock({"report", "back"}), 1, {"It's: exit status 1", "logs/1.txt", "\n1 passed, 1 failed\n"}));
+  fs::remove(root() / "back/logs/0.txt");
+  EXPECT_TRUE(ended(fastlock({"report", "back"}), 1, {"NOT RUN near.light.hash.Reads: its log is lost"}));
+}
+
+TEST_F(Elsewhere, ABoardsRunOfChosenTestsIsWholeAndSparesAnEarlierFailure) {
+  unpack_bundle("near");
+  const std::string run = "'a board/fastlock-near/run.sh' --out back";
+  ASSERT_TRUE(ended(shell(run), 1));
+  EXPECT_TRUE(ended(shell(run + " near.light.hash.Reads"), 0, {"kept in"}));
+  EXPECT_TRUE(ended(fastlock({"report", "back", "--out", "out"}), 0, {"\n1 passed, 0 failed\n"}));
+  EXPECT_TRUE(ended(fastlock({"report", "out", "back/earlier-1"}), 1, {"| broken"}));
+  EXPECT_TRUE(ended(shell(run + " near.light.hash.Reads > /dev/full"), 2, {"cannot write to standard output"}));
+  EXPECT_FALSE(fs::exists(root() / "back/earlier-2"));
+  EXPECT_TRUE(ended(shell("'a board/fastlock-near/run.sh' --out out"), 2, {"holds the results of fastlock itself"}));
+}
+
+TEST_F(Elsewhere, ABoardsDirectoryTakesOneRunAtATime) {
+  write_script("targets/fails", R"(./run.sh near.light.hash.Reads; printf '\033[2J status %s\n' $?; false)");
+  unpack_bundle("near");
+  write_file(root() / "a board/fastlock-near/results/running", "1\n");  // As a power cut leaves it.
+  EXPECT_TRUE(ended(shell("'a board/fastlock-near/run.sh'"), 1, {"another run is writing", "| ?[2J status 2"}));
 }
 
 }  // namespace

@@ -165,5 +165,48 @@ TEST_F(SavedResults, NeedSoundShardsAndRepeats) {
   }
 }
 
+TEST_F(SavedResults, ThatHoldAFailureOutliveLaterRunsInTheirDirectory) {
+  write_script("targets/fails", "echo broken; false");
+  add_program_test("near.light.hash.Fails", "targets/fails");
+  add_test("near.light.hash.Passes", "true");
+  const auto run = [&](const std::string& name) {
+    return fastlock({"test", "near.light.hash." + name, "--out", "out"});
+  };
+  run("Fails");
+  EXPECT_TRUE(ended(run("Passes"), 0, {"kept as out/earlier-1.json"}));
+  run("Fails");
+  EXPECT_TRUE(ended(fastlock({"report", "out", "--out", "out"}), 1));
+  EXPECT_FALSE(fs::exists(root() / "out/earlier-2.json"));
+  EXPECT_TRUE(ended(fastlock({"report", "out/earlier-1.json", "--out", "out"}), 1, {"kept as out/earlier-2.json"}));
+  EXPECT_TRUE(holds(read("out/earlier-1.html"), {"broken"}));
+  EXPECT_EQ(read(line_after("saved: ", fastlock({"report", "out/earlier-2.json"}).output)), read("targets/fails"));
+}
+
+TEST_F(SavedResults, AreWrittenByOneRunAtATime) {
+  add_test("near.light.hash.Passes", "true");
+  add_test("near.light.hash.StartsAnother",
+           "bin/fastlock test near.light.hash.Passes --out out; echo status $?; false");
+  EXPECT_TRUE(ended(fastlock({"test", "near.light.hash.StartsAnother", "--out", "out"}), 1,
+                    {"another run is writing to out", "status 2"}));
+}
+
+TEST_F(SavedResults, OfDifferentBuildsSaySoWhenMerged) {
+  write_script("targets/program", "true");
+  add_program_test("near.light.hash.Runs", "targets/program");
+  const auto merged_with_new_run = [&](const std::string& out) {
+    fastlock({"test", "near.light.hash.Runs", "--out", out});
+    return fastlock({"report", "first", out, "--out", "all"});
+  };
+  fastlock({"test", "near.light.hash.Runs", "--out", "first"});
+  EXPECT_FALSE(contains(merged_with_new_run("same").output, "different builds"));
+  write_script("targets/program", "true # Built again.");
+  EXPECT_TRUE(ended(merged_with_new_run("other"), 0, {"different builds of near: targets/program differs"}));
+  EXPECT_TRUE(holds(read("all/report.html"), {"different builds of near"}));
+  edit("same/results.json", R"("compiler": "")", R"("compiler": "clang")");
+  EXPECT_TRUE(ended(fastlock({"report", "first", "same"}), 0, {"different builds of near: the compiler differs"}));
+  for (const char* file : {"first/results.json", "same/results.json"}) edit(file, "c0ffee", "unknown");
+  EXPECT_TRUE(ended(fastlock({"report", "first", "same"}), 0, {"may be of different sources"}));
+}
+
 }  // namespace
 }  // namespace fastlock::cli

@@ -81,5 +81,13 @@ TEST_F(StressCommand, IsRepeatedByTestWithANewSeedEachTime) {
   EXPECT_TRUE(ended(run, 1, {"failed 1 of 3 runs", " --seed 8 rare\n"}));
 }
 
+TEST_F(StressCommand, KeepsAScenariosEscapeCodesFromTheTerminal) {
+  add_scenario("rude", R"(printf 'FAILED: \033[2J\r\302\233\303\251\n'; exit 1)");
+  for (const auto& run : {fastlock({"stress", "--target", "near", "--out", "out"}), fastlock({"report", "out"})}) {
+    EXPECT_TRUE(ended(run, 1, {"rude: \\x1b[2J\\x0d\\u009b\u00e9\n"}));
+    EXPECT_EQ(run.output.find_first_of("\033\r\233"), std::string::npos);
+  }
+}
+
 }  // namespace
 }  // namespace fastlock::cli

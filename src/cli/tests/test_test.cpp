@@ -172,5 +172,14 @@ TEST_F(TestCommand, RefusesADamagedTree) {
   EXPECT_TRUE(ended(fastlock({"test"}), 2, {"matrix.json"}));
 }
 
+TEST_F(Fastlock, NeverSucceedsIfItsOutputIsLost) {
+  fill_matrix();
+  for (const std::string arguments : {"test --out out", "report out", "--version", "--help", "test --help"}) {
+    EXPECT_TRUE(ended(shell("bin/fastlock " + arguments + " > /dev/full"), 2, {"cannot write to standard output"}));
+  }
+  add_test("near.light.hash.Fails", "false");
+  EXPECT_TRUE(ended(shell("bin/fastlock test > /dev/full"), 1, {"cannot write to standard output"}));
+}
+
 }  // namespace
 }  // namespace fastlock::cli

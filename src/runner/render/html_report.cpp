@@ -167,7 +167,7 @@ std::string runs_section(const Results& results) {
                                     " cores, Linux ", run.machine.kernel));
     if (run.seed) facts += term("seed", concat(*run.seed));
     if (run.schedules) facts += term("schedules", concat(*run.schedules));
-    for (const auto& [target, compiler, emulator] : run.toolchains) {
+    for (const auto& [target, compiler, emulator, programs] : run.toolchains) {
       facts += term(target, concat(compiler, "; ", emulator.empty() ? "native" : emulator));
     }
     markup += element("details", {{"open", ""}}, text_element("summary", run.command) + element("dl", {}, facts));

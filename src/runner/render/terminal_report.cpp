@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/table.hpp"
+#include "runner/results/merge.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -59,6 +60,10 @@ Strings remarks(const Results& results) {
   if (const auto shard = results.runs.at(0).shard; results.runs.size() < shard.count) {
     lines.push_back(concat("This is shard ", shard.index, " of ", shard.count, ". fastlock report merges them."));
   }
+  for (const auto& [target, part] : differences_of_builds(results))
+    lines.push_back(concat("These runs used different builds of ", target, ": ", part, " differs."));
+  if (results.runs.size() > 1 && results.commit == "unknown")
+    lines.emplace_back("The commit is unknown, so these runs may be of different sources.");
   std::uint64_t attempts = 0;
   std::uint64_t failures = 0;
   for (const auto& test : results.tests) {
@@ -88,7 +93,7 @@ std::string terminal_report(const Results& results, const fs::path& out) {
   text += matrix_table(results) + "\n";
   if (!out.empty()) text += "Report: " + (out / "report.html").string() + "\n";
   for (const auto& remark : remarks(results)) text += remark + "\n";
-  return text + closing_line(tally(results)) + "\n";
+  return printable_lines(text) + closing_line(tally(results)) + "\n";
 }
 
 }  // namespace fastlock::runner

@@ -74,4 +74,19 @@ Results merge(std::vector<Part> parts) {
   return all;
 }
 
+std::map<std::string, std::string> differences_of_builds(const Results& results) {
+  std::map<std::string, std::string> differences;
+  std::map<std::pair<std::string, std::string>, std::string> first_seen;
+  const auto compare = [&](const std::string& target, const std::string& part, const std::string& value) {
+    if (first_seen.try_emplace({target, part}, value).first->second != value) differences.try_emplace(target, part);
+  };
+  for (const auto& run : results.runs) {
+    for (const auto& toolchain : run.toolchains) {
+      compare(toolchain.target, "the compiler", toolchain.compiler);
+      for (const auto& [program, digest] : toolchain.programs) compare(toolchain.target, program, digest);
+    }
+  }
+  return differences;
+}
+
 }  // namespace fastlock::runner

@@ -3,12 +3,14 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.hpp"
 #include "runner/matrix/build_tree.hpp"
+#include "runner/matrix/shard.hpp"
 #include "runner/results/histogram.hpp"
 
 namespace fastlock::runner {
@@ -59,12 +61,8 @@ struct Machine {
 struct Toolchain {
   std::string target;
   std::string compiler;
-  std::string emulator;  // Its version; empty if the target ran natively.
-};
-
-struct Shard {
-  std::size_t index = 1;  // From 1.
-  std::size_t count = 1;
+  std::string emulator;                           // Its version; empty if the target ran natively.
+  std::map<std::string, std::string> programs{};  // The digest of each one that ran, by its path in the tree.
 };
 
 // One call of the command.

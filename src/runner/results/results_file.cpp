@@ -61,8 +61,21 @@ void check(const Results& results) {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the library finds these by argument-dependent lookup.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, cpu, model, kernel, cores)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolchain, target, compiler, emulator)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
+
+void to_json(json& to, const Toolchain& toolchain) {
+  to["target"] = toolchain.target;
+  to["compiler"] = toolchain.compiler;
+  to["emulator"] = toolchain.emulator;
+  if (!toolchain.programs.empty()) to["programs"] = toolchain.programs;
+}
+
+void from_json(const json& from, Toolchain& toolchain) {
+  from.at("target").get_to(toolchain.target);
+  from.at("compiler").get_to(toolchain.compiler);
+  from.at("emulator").get_to(toolchain.emulator);
+  from.value("programs", json::object()).get_to(toolchain.programs);
+}
 
 void to_json(json& to, const Run& run) {
   to["id"] = run.id;

@@ -26,7 +26,9 @@ class MatrixRun {
         tests_(std::move(selection.tests)) {
     for (std::size_t index = 0; index < tests_.size(); ++index)
       results_.tests[index].repeat = repeat_command(as_attempted(index), options);
-    if (!options.out.empty()) evidence_.emplace(fs::absolute(options.out), results_.runs[0].id);
+    if (options.out.empty()) return;
+    directory_.emplace(options.out, results_.runs);
+    evidence_.emplace(fs::absolute(options.out), results_.runs[0].id);
     save();  // An unusable --out is an error now, and not after the run.
   }
 
@@ -85,14 +87,14 @@ class MatrixRun {
     const bool failed = is_bad(attempt.verdict);
     if (options_.print_every_output) {
       progress.clear();
-      std::cout << result.target << ' ' << result.mode << ' ' << attempt.output << '\n' << std::flush;
+      std::cout << result.target << ' ' << result.mode << ' ' << printable_lines(attempt.output) << '\n' << std::flush;
     }
     const bool is_reported = result.add(std::move(attempt), options_.attempts);
     if (is_reported || !result.is_failure()) result.repeat = repeat_command(test, options_);
     keep_evidence(test, result, is_reported);
     if (failed && result.failures == 1) {
       progress.clear();
-      std::cerr << headline(result) + "\n";
+      std::cerr << printable(headline(result)) + "\n";
       unsaved_failure_ = true;
     }
     unsaved_ = true;
@@ -126,10 +128,10 @@ class MatrixRun {
   }
 
   void save() {
-    if (options_.out.empty()) return;
+    if (!directory_) return;
     const auto before = Clock::now();
     results_.runs[0].seconds = Seconds(before - start_).count();
-    write_results(options_.out, results_);
+    directory_->write(results_);
     last_save_ = Clock::now();
     time_to_save_ = last_save_ - before;
     unsaved_ = unsaved_failure_ = false;
@@ -139,6 +141,7 @@ class MatrixRun {
   const RunOptions& options_;
   Results results_;
   std::vector<Test> tests_;
+  std::optional<ResultsDirectory> directory_;
   std::optional<EvidenceStore> evidence_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_save_;

@@ -1,4 +1,4 @@
-// The results of a run before any test has ended: what it will run, on what, and built from what.
+// The results of a run before any test has ended.
 #pragma once
 
 #include <string>
@@ -17,9 +17,6 @@ struct Invocation {
   std::optional<std::uint64_t> schedules{};  // For each test in the explorer. Likewise.
   std::string shared_settings{};             // All else in which the shards of one run must agree.
 };
-
-// Reads "I/N". Throws Error for anything else.
-Shard parse_shard(const std::string& text);
 
 // Cuts the selection down to the shard, and returns results with one unfinished test for each that remains.
 Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation);
