@@ -7,7 +7,7 @@
 namespace fastlock::cli {
 namespace {
 
-using runner::Verdict;
+using runner::TestVerdict;
 
 class SavedResults : public SampleTree {
  protected:

@@ -56,7 +56,7 @@ std::vector<Subject> subjects_of_matrix(const runner::Tree& tree, Strings target
   }
   std::map<std::pair<std::string, std::string>, Subject> subjects;
   for (const auto& test : runner::select_tests(tree, {targets, {}, {std::string(runner::explore_suite)}}).tests) {
-    if (test.stands_for_target())
+    if (test.is_unbuilt_target())
       throw Error(concat(test.target, " is not built: run ci/matrix --target ", test.target));
     if (!runner::explored_program(test) || test.properties.contains("PASS_REGULAR_EXPRESSION")) continue;
     const auto command = runner::guest_of(test);

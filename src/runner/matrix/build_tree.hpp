@@ -54,9 +54,9 @@ struct TestId {
   std::string proof{};  // Text that it prints only when it has passed. Without that, exit status 0 is no pass.
 
   bool is_in(const std::string& a_mode, const std::string& a_suite) const {
-    return stands_for_target() || (mode == a_mode && suite == a_suite);
+    return is_unbuilt_target() || (mode == a_mode && suite == a_suite);
   }
-  bool stands_for_target() const { return mode.empty(); }
+  bool is_unbuilt_target() const { return mode.empty(); }
   std::string case_name() const { return name.substr(name.rfind('.') + 1); }
 };
 

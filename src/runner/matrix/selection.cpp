@@ -43,7 +43,7 @@ void require_tests_in_row(const Selection& selection, const std::string& target,
 void keep_named_tests(Selection& selection, const Strings& names) {
   auto& tests = selection.tests;
   const auto selects = [](const std::string& name, const Test& test) {
-    return name == test.name || (test.stands_for_target() && name.starts_with(test.target + "."));
+    return name == test.name || (test.is_unbuilt_target() && name.starts_with(test.target + "."));
   };
   for (const auto& name : names) {
     if (std::ranges::none_of(tests, [&](const Test& test) { return selects(name, test); })) {
@@ -74,7 +74,7 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
   selection.tests = list_tests(tree);
   std::erase_if(selection.tests, [&](const Test& test) {
     const bool in_cell = contains(selection.modes, test.mode) && contains(selection.suites, test.suite);
-    return !contains(selection.targets, test.target) || !(in_cell || test.stands_for_target());
+    return !contains(selection.targets, test.target) || !(in_cell || test.is_unbuilt_target());
   });
   if (!filter.names.empty()) {
     keep_named_tests(selection, filter.names);

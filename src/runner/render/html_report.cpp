@@ -1,9 +1,8 @@
 // Results as one self-contained page.
 #include "runner/render/html_report.hpp"
 
-#include "runner/matrix/explore_tests.hpp"
 #include "runner/render/markup.hpp"
-#include "runner/render/terminal_report.hpp"
+#include "runner/render/phrases.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -35,7 +34,7 @@ std::string anchor_of(const Results& results, const TestResult& test) {
   return concat("test-", &test - results.tests.data());
 }
 
-std::string matrix_cell(const Results& results, const Row& row, std::size_t column) {
+std::string matrix_cell(const Results& results, const MatrixRow& row, std::size_t column) {
   const auto& cell = row.cells[column];
   auto content = escaped(cell_text(cell));
   if (cell.failed > 0) {
@@ -100,7 +99,7 @@ std::string failures_section(const Results& results) {
 using Sampled = std::vector<std::pair<const TestResult*, const Histogram*>>;
 
 std::string count_cell(const Histogram& histogram, const std::string& values) {
-  const auto outcome = std::ranges::find(histogram.outcomes, values, &Outcome::values);
+  const auto outcome = std::ranges::find(histogram.outcomes, values, &OutcomeCount::values);
   if (outcome == histogram.outcomes.end()) return text_element("td", "-");
   const double share =
       100 * static_cast<double>(outcome->count) / std::max(1.0, static_cast<double>(histogram.samples));
@@ -110,7 +109,7 @@ std::string count_cell(const Histogram& histogram, const std::string& values) {
 
 // One scenario: a column for each outcome, and a row for each target and mode.
 std::string scenario_histograms(const std::string& scenario, const Sampled& sampled) {
-  std::map<std::string, const Outcome*> outcomes;
+  std::map<std::string, const OutcomeCount*> outcomes;
   Tally verdicts;
   for (const auto& [test, histogram] : sampled) {
     verdicts.add(*test);
@@ -139,7 +138,7 @@ std::string scenario_histograms(const std::string& scenario, const Sampled& samp
 std::string not_applicable_section(const Results& results) {
   std::string items;
   for (const auto& test : results.tests) {
-    if (test.verdict == Verdict::not_applicable) items += text_element("li", test.name + ": " + test.reason);
+    if (test.verdict == TestVerdict::not_applicable) items += text_element("li", test.name + ": " + test.reason);
   }
   if (items.empty()) return "";
   return text_element("h2", "Not applicable") +
@@ -151,7 +150,7 @@ std::string histograms_section(const Results& results) {
   const Histogram none;
   std::map<std::string, Sampled> scenarios;
   for (const auto& test : results.tests) {
-    if (test.suite == stress_suite && test.verdict != Verdict::not_applicable)
+    if (test.suite == stress_suite && test.verdict != TestVerdict::not_applicable)
       scenarios[test.case_name()].emplace_back(&test, test.histogram ? &*test.histogram : &none);
   }
   std::string markup;

@@ -2,7 +2,7 @@
 #include "runner/render/junit_report.hpp"
 
 #include "runner/render/markup.hpp"
-#include "runner/render/terminal_report.hpp"
+#include "runner/render/phrases.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -17,9 +17,9 @@ struct Cases {
   void count(const TestResult& test) {
     ++tests;
     seconds += test.seconds;
-    if (test.verdict == Verdict::not_applicable) {
+    if (test.verdict == TestVerdict::not_applicable) {
       ++skipped;
-    } else if (test.verdict != Verdict::passed) {
+    } else if (test.verdict != TestVerdict::passed) {
       ++(is_error(test) ? errors : failures);
     }
   }
@@ -35,22 +35,22 @@ struct Cases {
            "\n";
   }
   static bool is_error(const TestResult& test) {
-    return test.verdict != Verdict::failed && test.verdict != Verdict::hung;
+    return test.verdict != TestVerdict::failed && test.verdict != TestVerdict::hung;
   }
 };
 
 std::string test_case(const TestResult& test) {
   std::string problem;
-  if (test.verdict == Verdict::not_applicable) {
+  if (test.verdict == TestVerdict::not_applicable) {
     problem = element("skipped", {{"message", "not applicable: " + test.reason}}, "");
-  } else if (test.verdict != Verdict::passed) {
+  } else if (test.verdict != TestVerdict::passed) {
     const auto text =
         concat(test.output, '\n', test.evidence.empty() ? "" : "saved: " + join(test.evidence) + "\n",
                test.explore.empty() ? "" : "explore: " + test.explore + "\n", "repeat: ", test.repeat, '\n');
     problem = element(Cases::is_error(test) ? "error" : "failure",
                       {{"type", name_of(test.verdict)}, {"message", headline(test)}}, escaped(text));
   }
-  const auto cell = test.stands_for_target() ? test.target : join({test.target, test.mode, test.suite}, ".");
+  const auto cell = test.is_unbuilt_target() ? test.target : join({test.target, test.mode, test.suite}, ".");
   return element("testcase", {{"name", test.name}, {"classname", cell}, {"time", with_decimals(test.seconds, 3)}},
                  problem) +
          "\n";

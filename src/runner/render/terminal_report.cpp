@@ -1,10 +1,8 @@
 // Results as text: the failures, the table and the closing line.
 #include "runner/render/terminal_report.hpp"
 
-#include <cctype>
-
 #include "base/table.hpp"
-#include "runner/results/merge.hpp"
+#include "runner/render/phrases.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -28,62 +26,6 @@ std::string matrix_table(const Results& results) {
 }
 
 }  // namespace
-
-std::string headline(const TestResult& test) {
-  auto verdict = name_of(test.verdict);
-  for (auto& letter : verdict) letter = static_cast<char>(std::toupper(letter));
-  auto text = concat(verdict, ' ', test.name, ": ", test.is_failure() ? test.reason : "the run was stopped first");
-  if (test.attempts < 2) return text;
-  const double percent = 100 * static_cast<double>(test.failures) / static_cast<double>(test.attempts);
-  return concat(text, " (failed ", test.failures, " of ", test.attempts, " runs, ", with_digits(percent, 3), "%)");
-}
-
-std::string cell_text(const Tally& cell) {
-  const auto of_total = "/" + std::to_string(cell.total());
-  if (cell.failed > 0)
-    return concat(cell.failed, of_total, cell.failed > cell.inconclusive ? " FAILED" : " INCONCLUSIVE");
-  if (cell.unfinished > 0) return std::to_string(cell.passed) + of_total + " ran";
-  if (cell.not_applicable > 0)
-    return concat(cell.passed > 0 ? concat(cell.passed, " ok, ") : "", cell.not_applicable, " n/a");
-  if (cell.passed > 0) return std::to_string(cell.passed) + " ok";
-  return cell.barriers_unchecked ? "barriers unchecked" : "-";
-}
-
-Strings remarks(const Results& results) {
-  Strings lines;
-  if (!results.left_out.empty())
-    lines.push_back("Left out of the build or bundle, so not tested: " + join(results.left_out));
-  Strings unseen = results.unchecked;
-  for (const auto& row : matrix_rows(results)) std::erase(unseen, row_name(row.target, row.mode));
-  if (!unseen.empty())
-    lines.push_back("The explorer does not run these, so they have barriers unchecked: " + join(unseen));
-  if (const auto shard = results.runs.at(0).shard; results.runs.size() < shard.count) {
-    lines.push_back(concat("This is shard ", shard.index, " of ", shard.count, ". fastlock report merges them."));
-  }
-  for (const auto& [target, part] : differences_of_builds(results))
-    lines.push_back(concat("These runs used different builds of ", target, ": ", part, " differs."));
-  if (results.runs.size() > 1 && results.commit == "unknown")
-    lines.emplace_back("The commit is unknown, so these runs may be of different sources.");
-  std::uint64_t attempts = 0;
-  std::uint64_t failures = 0;
-  for (const auto& test : results.tests) {
-    attempts += test.attempts;
-    failures += test.failures;
-  }
-  if (attempts > results.tests.size())
-    lines.push_back(concat("With repeats, ", failures, " of ", attempts, " runs failed."));
-  if (const int unfinished = tally(results).unfinished; unfinished > 0) {
-    lines.push_back(concat("The run was stopped. Unfinished tests: ", unfinished));
-  }
-  return lines;
-}
-
-std::string closing_line(const Tally& all) {
-  auto line = concat(all.passed, " passed, ", all.failed, " failed");
-  if (all.not_applicable > 0) line += concat(", ", all.not_applicable, " not applicable");
-  if (all.unfinished > 0) line += concat(", ", all.unfinished, " unfinished");
-  return line;
-}
 
 std::string terminal_report(const Results& results, const fs::path& out) {
   std::string text;

@@ -7,18 +7,6 @@
 
 namespace fastlock::runner {
 
-// One line, such as "FAILED riscv64.heavy.Hash.IsStable: exit status 1".
-std::string headline(const TestResult& test);
-
-// Such as "24 ok" or "3/24 FAILED".
-std::string cell_text(const Tally& cell);
-
-// What the table cannot show: what was left out, repeated or never finished.
-Strings remarks(const Results& results);
-
-// "N passed, N failed", and how many were not applicable or unfinished, if any.
-std::string closing_line(const Tally& all);
-
 // `out` is the directory that holds the saved results, if any.
 std::string terminal_report(const Results& results, const fs::path& out);
 

@@ -8,7 +8,7 @@
 
 namespace fastlock::runner {
 
-struct Outcome {
+struct OutcomeCount {
   std::string values;  // Such as "(1, 2)".
   std::uint64_t count = 0;
   std::string expectation;  // acceptable, interesting, forbidden or unlisted.
@@ -23,7 +23,7 @@ struct Histogram {
   std::uint64_t overlapped = 0;
   double seconds = 0;
   std::uint64_t seed = 0;
-  std::vector<Outcome> outcomes;
+  std::vector<OutcomeCount> outcomes;
 };
 
 // Removes the line of JSON that the stress program prints under --json from its output. Empty if there is no whole one.

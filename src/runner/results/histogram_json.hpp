@@ -7,7 +7,7 @@
 
 namespace fastlock::runner {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, values, count, expectation, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutcomeCount, values, count, expectation, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, scenario, samples, overlapped, seconds, seed, outcomes)
 
 }  // namespace fastlock::runner

@@ -1,12 +1,10 @@
 // What one run, or several merged runs, found.
 #include "runner/results/results.hpp"
 
-#include "runner/matrix/explore_tests.hpp"
-
 namespace fastlock::runner {
 namespace {
 
-Row count_row(const Results& results, Row row) {
+MatrixRow count_row(const Results& results, MatrixRow row) {
   for (std::size_t column = 0; column < row.cells.size(); ++column) {
     row.cells[column].barriers_unchecked =
         results.suites[column] == explore_suite && contains(results.unchecked, row_name(row.target, row.mode));
@@ -28,7 +26,7 @@ bool TestResult::add(Attempt attempt, std::uint64_t planned_attempts) {
   const bool failed = is_bad(attempt.verdict);
   if (failed) ++failures;
   // The first failure stands, except that a real one replaces an inconclusive attempt.
-  const bool outranks = verdict == Verdict::inconclusive && failed && attempt.verdict != Verdict::inconclusive;
+  const bool outranks = verdict == TestVerdict::inconclusive && failed && attempt.verdict != TestVerdict::inconclusive;
   if (is_failure() && !outranks) return false;
   histogram = std::move(attempt.histogram);
   if (failed || attempts >= planned_attempts) verdict = attempt.verdict;
@@ -40,11 +38,11 @@ bool TestResult::add(Attempt attempt, std::uint64_t planned_attempts) {
 void Tally::add(const TestResult& test) {
   if (test.is_failure()) {
     ++failed;
-    if (test.verdict == Verdict::inconclusive) ++inconclusive;
-  } else if (test.verdict == Verdict::not_applicable) {
+    if (test.verdict == TestVerdict::inconclusive) ++inconclusive;
+  } else if (test.verdict == TestVerdict::not_applicable) {
     ++not_applicable;
   } else {
-    ++(test.verdict == Verdict::passed ? passed : unfinished);
+    ++(test.verdict == TestVerdict::passed ? passed : unfinished);
   }
 }
 
@@ -61,8 +59,8 @@ ExitStatus exit_status(const Results& results) {
   return all.inconclusive > 0 ? ExitStatus::inconclusive : ExitStatus::passed;
 }
 
-std::vector<Row> matrix_rows(const Results& results) {
-  std::vector<Row> rows;
+std::vector<MatrixRow> matrix_rows(const Results& results) {
+  std::vector<MatrixRow> rows;
   for (const auto& target : results.targets) {
     for (const bool emulated : {false, true}) {
       for (const auto& mode : results.modes) {

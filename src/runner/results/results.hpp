@@ -16,20 +16,20 @@
 namespace fastlock::runner {
 
 // Only `passed` is a pass. A test is `unfinished` until it has ended, and stays so if the run is stopped.
-enum class Verdict { unfinished, passed, failed, hung, not_run, inconclusive, not_applicable };
+enum class TestVerdict { unfinished, passed, failed, hung, not_run, inconclusive, not_applicable };
 constexpr std::array verdict_names{"unfinished", "passed",       "failed",        "hung",
                                    "not run",    "inconclusive", "not applicable"};
 
 // A test that is not applicable needs what its lock does not support. That is neither a pass nor a failure.
-constexpr bool is_bad(Verdict verdict) {
-  return verdict != Verdict::passed && verdict != Verdict::unfinished && verdict != Verdict::not_applicable;
+constexpr bool is_bad(TestVerdict verdict) {
+  return verdict != TestVerdict::passed && verdict != TestVerdict::unfinished && verdict != TestVerdict::not_applicable;
 }
 
-inline std::string name_of(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
+inline std::string name_of(TestVerdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
 
 // One execution of one test.
 struct Attempt {
-  Verdict verdict = Verdict::unfinished;
+  TestVerdict verdict = TestVerdict::unfinished;
   std::string reason{};
   std::string output{};
   double seconds = 0;
@@ -51,7 +51,7 @@ struct TestResult : TestId, Attempt {
   bool is_failure() const { return is_bad(verdict); }
 };
 
-struct Machine {
+struct Host {
   std::string cpu;
   std::string model;
   std::string kernel;
@@ -76,7 +76,7 @@ struct Run {
   double seconds = 0;
   std::optional<std::uint64_t> seed;       // Of each test's first attempt.
   std::optional<std::uint64_t> schedules;  // If the user chose them.
-  Machine machine;
+  Host machine;
   std::vector<Toolchain> toolchains;
 };
 
@@ -107,7 +107,7 @@ Tally tally(const Results& results);
 ExitStatus exit_status(const Results& results);
 
 // One target in one mode, run in one way.
-struct Row {
+struct MatrixRow {
   std::string target;
   std::string mode;
   bool emulated = false;
@@ -118,8 +118,6 @@ struct Row {
   }
 };
 
-std::vector<Row> matrix_rows(const Results& results);
-
-inline const char* way_of_running(bool emulated) { return emulated ? "QEMU" : "native"; }
+std::vector<MatrixRow> matrix_rows(const Results& results);
 
 }  // namespace fastlock::runner

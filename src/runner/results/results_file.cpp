@@ -23,10 +23,10 @@ void read_nullable(const json& from, std::optional<Value>& value) {
   if (!from.is_null()) value = from.get<Value>();
 }
 
-Verdict verdict_named(const std::string& name) {
+TestVerdict verdict_named(const std::string& name) {
   const auto* found = std::ranges::find(verdict_names, name);
   if (found == verdict_names.end()) throw Error("unknown verdict '" + name + "'");
-  return static_cast<Verdict>(found - verdict_names.begin());
+  return static_cast<TestVerdict>(found - verdict_names.begin());
 }
 
 bool stays_in_evidence_directory(const fs::path& file) {
@@ -35,7 +35,7 @@ bool stays_in_evidence_directory(const fs::path& file) {
 
 void check_test(const TestResult& test, const Results& results) {
   const bool in_cell = contains(results.modes, test.mode) && contains(results.suites, test.suite);
-  if (!contains(results.targets, test.target) || !(in_cell || test.stands_for_target())) {
+  if (!contains(results.targets, test.target) || !(in_cell || test.is_unbuilt_target())) {
     throw Error("test " + test.name + " is in no cell of the matrix");
   }
   if (test.run >= results.runs.size()) throw Error("test " + test.name + " belongs to no run");
@@ -60,7 +60,7 @@ void check(const Results& results) {
 }  // namespace
 
 // NOLINTBEGIN(misc-use-internal-linkage): the library finds these by argument-dependent lookup.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, cpu, model, kernel, cores)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Host, cpu, model, kernel, cores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
 
 void to_json(json& to, const Toolchain& toolchain) {

@@ -38,7 +38,7 @@ Attempt judge_with_log(const TestId& test, Record record, const fs::path& log) {
     record.output = without_middle(read_file(log));
   } catch (const Error& error) {
     record.output = concat("fastlock: ", error.what(), '\n');
-    if (status != CTestStatus::failed) return {Verdict::not_run, "its log is lost", record.output, record.seconds};
+    if (status != CTestStatus::failed) return {TestVerdict::not_run, "its log is lost", record.output, record.seconds};
   }
   auto attempt = judge(test, std::move(record), status);
   if (test.suite == stress_suite && !attempt.histogram) attempt.histogram = find_prose_histogram(attempt.output);

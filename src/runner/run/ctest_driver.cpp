@@ -41,7 +41,7 @@ class Driver {
     std::optional<Exit> exit;
     while (!(exit = ctest.wait_for(Seconds(0.2)))) observer_.on_tick();
     for (const auto index : unfinished_) {
-      observer_.on_end(index, {Verdict::not_run, "CTest gave no result (" + exit->describe() + ")", other_output_});
+      observer_.on_end(index, {TestVerdict::not_run, "CTest gave no result (" + exit->describe() + ")", other_output_});
     }
   }
 
@@ -52,10 +52,11 @@ class Driver {
     std::string entries;
     for (std::size_t index = 0; index < jobs_.size(); ++index) {
       auto test = jobs_[index].test;
-      if (test.stands_for_target()) {
-        observer_.on_end(index, {Verdict::not_run, "the target is not built: run ci/matrix --target " + test.target});
+      if (test.is_unbuilt_target()) {
+        observer_.on_end(index,
+                         {TestVerdict::not_run, "the target is not built: run ci/matrix --target " + test.target});
       } else if (test.command.arguments.empty()) {
-        observer_.on_end(index, {Verdict::not_run, "its program is missing"});
+        observer_.on_end(index, {TestVerdict::not_run, "its program is missing"});
       } else {
         test.name = std::to_string(index);
         // QEMU writes its cores where it runs.
@@ -92,7 +93,7 @@ class Driver {
 
   Attempt conclude(std::size_t index, std::string_view ctest_status, const std::string& line) const {
     auto record = take_record(record_file(index));
-    if (!record) return {Verdict::not_run, "CTest did not run it to its end", line.substr(line.find(ctest_status))};
+    if (!record) return {TestVerdict::not_run, "CTest did not run it to its end", line.substr(line.find(ctest_status))};
     return judge(jobs_[index].test, std::move(*record), status_named(ctest_status));
   }
 

@@ -4,11 +4,11 @@
 namespace fastlock::runner {
 namespace {
 
-using Judgement = std::pair<Verdict, std::string>;
+using Judgement = std::pair<TestVerdict, std::string>;
 
 Judgement judge_scenario(const Record& record) {
-  const auto verdict =
-      record.exit.status == static_cast<int>(ExitStatus::inconclusive) ? Verdict::inconclusive : Verdict::failed;
+  const auto verdict = record.exit.status == static_cast<int>(ExitStatus::inconclusive) ? TestVerdict::inconclusive
+                                                                                        : TestVerdict::failed;
   for (const auto& line : split_lines(record.output)) {
     if (line.starts_with("FAILED: ") || line.starts_with("INCONCLUSIVE: ")) {
       return {verdict, line.substr(line.find(' ') + 1)};
@@ -21,39 +21,39 @@ Judgement judge_scenario(const Record& record) {
 Judgement judge_skip(const Record& record) {
   constexpr std::string_view mark = "NOT APPLICABLE: ";
   for (const auto& line : split_lines(record.output)) {
-    if (line.starts_with(mark)) return {Verdict::not_applicable, line.substr(mark.size())};
+    if (line.starts_with(mark)) return {TestVerdict::not_applicable, line.substr(mark.size())};
   }
-  return {Verdict::not_run, "skipped itself"};
+  return {TestVerdict::not_run, "skipped itself"};
 }
 
 Judgement judge_pass(const TestId& test, const Record& record) {
-  if (contains(record.output, "[  PASSED  ] 0 tests")) return {Verdict::not_run, "GoogleTest ran no case"};
+  if (contains(record.output, "[  PASSED  ] 0 tests")) return {TestVerdict::not_run, "GoogleTest ran no case"};
   if (!contains(record.output, test.proof))
-    return {Verdict::not_run, concat(record.exit.describe(), ", but it never printed '", test.proof, "'")};
+    return {TestVerdict::not_run, concat(record.exit.describe(), ", but it never printed '", test.proof, "'")};
   // CTest passes a control on its output alone, even if the search then ended with an error or was inconclusive.
   if (test.suite == explore_suite && record.exit.status > static_cast<int>(ExitStatus::failed))
     return judge_scenario(record);
-  return {Verdict::passed, ""};
+  return {TestVerdict::passed, ""};
 }
 
 Judgement judge_exit(const TestId& test, const Record& record, CTestStatus status) {
   if (status == CTestStatus::skipped) return judge_skip(record);
   if (status == CTestStatus::passed) return judge_pass(test, record);
-  if (record.exit.succeeded()) return {Verdict::failed, "exit status 0, but its CTest properties make it fail"};
+  if (record.exit.succeeded()) return {TestVerdict::failed, "exit status 0, but its CTest properties make it fail"};
   if (test.suite == stress_suite || test.suite == explore_suite) return judge_scenario(record);
-  return {Verdict::failed, record.exit.describe()};
+  return {TestVerdict::failed, record.exit.describe()};
 }
 
 Judgement judge_ending(const TestId& test, const Record& record, CTestStatus status) {
   switch (record.ending) {
     case Record::Ending::hung:
-      return {Verdict::hung, concat("still running after ", with_decimals(record.seconds, 1), " s")};
+      return {TestVerdict::hung, concat("still running after ", with_decimals(record.seconds, 1), " s")};
     case Record::Ending::flooded:
-      return {Verdict::failed, concat("printed more than ", output_limit_mib, " MiB")};
+      return {TestVerdict::failed, concat("printed more than ", output_limit_mib, " MiB")};
     case Record::Ending::exited:
       return judge_exit(test, record, status);
     default:
-      return {Verdict::not_run, "could not be started"};
+      return {TestVerdict::not_run, "could not be started"};
   }
 }
 

@@ -6,6 +6,7 @@
 #include "runner/matrix/launcher.hpp"
 #include "runner/matrix/sampling.hpp"
 #include "runner/process/reaper.hpp"
+#include "runner/render/phrases.hpp"
 #include "runner/render/terminal_report.hpp"
 #include "runner/run/ctest_driver.hpp"
 #include "runner/run/evidence.hpp"

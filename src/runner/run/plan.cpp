@@ -39,7 +39,7 @@ Results plan_run(const Tree& tree, Selection& selection, const Invocation& invoc
   run.schedules = invocation.schedules;
   run.test_count = selection.tests.size();
   run.started = time_now("%FT%TZ");
-  run.machine = this_machine();
+  run.machine = this_host();
   for (const auto& target : selection.targets)
     run.toolchains.push_back(toolchain_of(tree.target(target), tree, selection.tests));
 

@@ -23,9 +23,9 @@ std::optional<Histogram> read_heading(const std::string& line) {
   return fields ? std::optional(histogram) : std::nullopt;
 }
 
-std::optional<Outcome> read_outcome(const std::string& line) {
+std::optional<OutcomeCount> read_outcome(const std::string& line) {
   std::istringstream words(line);
-  Outcome outcome;
+  OutcomeCount outcome;
   words >> outcome.count >> std::ws;
   std::getline(words, outcome.values, ')');
   if (!(words >> outcome.expectation) || !outcome.values.starts_with('(')) return std::nullopt;

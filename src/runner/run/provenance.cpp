@@ -19,10 +19,10 @@ std::string commit_in(const fs::path& directory) {
 
 }  // namespace
 
-Machine this_machine() {
+Host this_host() {
   utsname system{};
   uname(&system);
-  Machine machine{system.machine, system.machine, system.release, usable_cores()};
+  Host machine{system.machine, system.machine, system.release, usable_cores()};
   std::ifstream cpuinfo("/proc/cpuinfo");
   for (std::string line; std::getline(cpuinfo, line) && !line.empty();) {
     // x86, RISC-V and Arm each name the model in their own way.
@@ -55,7 +55,7 @@ Toolchain toolchain_of(const Target& target, const Tree& tree, const std::vector
 std::string commit_of(const Tree& tree, const std::vector<Test>& tests) {
   std::set<std::string> targets;
   for (const auto& test : tests) {
-    if (!test.stands_for_target()) targets.insert(test.target);
+    if (!test.is_unbuilt_target()) targets.insert(test.target);
   }
   std::map<std::string, std::string> target_of_commit;
   for (const auto& target : targets) {

@@ -5,7 +5,7 @@
 
 namespace fastlock::runner {
 
-Machine this_machine();
+Host this_host();
 
 // With the programs of those tests that are the target's.
 Toolchain toolchain_of(const Target& target, const Tree& tree, const std::vector<Test>& tests);

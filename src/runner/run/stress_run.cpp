@@ -12,7 +12,7 @@ namespace {
 void keep_scenarios(std::vector<Test>& tests, const Strings& wanted) {
   std::set<std::string> known;
   for (const auto& test : tests) {
-    if (!test.stands_for_target()) known.insert(test.case_name());
+    if (!test.is_unbuilt_target()) known.insert(test.case_name());
   }
   for (const auto& name : wanted) {
     if (known.empty() || known.contains(name)) continue;
@@ -20,7 +20,7 @@ void keep_scenarios(std::vector<Test>& tests, const Strings& wanted) {
   }
   if (wanted.empty()) return;
   std::erase_if(tests,
-                [&](const auto& test) { return !test.stands_for_target() && !contains(wanted, test.case_name()); });
+                [&](const auto& test) { return !test.is_unbuilt_target() && !contains(wanted, test.case_name()); });
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ constexpr std::string_view run_script =
 
 // Where the test's program is among its arguments, if a shell can run and judge the test without CTest.
 std::optional<std::size_t> portable_program(const Test& test, const Tree& tree) {
-  if (test.stands_for_target()) throw Error(concat(test.target, " is not built: run ci/matrix --target ", test.target));
+  if (test.is_unbuilt_target()) throw Error(concat(test.target, " is not built: run ci/matrix --target ", test.target));
   const auto position = program_position(test, tree);
   if (!position) throw Error(concat("the program of ", test.name, " is missing from ", tree.root.string()));
   for (const char* property : {"WILL_FAIL", "PASS_REGULAR_EXPRESSION", "FAIL_REGULAR_EXPRESSION", "DISABLED"}) {

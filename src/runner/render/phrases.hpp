@@ -1,0 +1,24 @@
+// The wording that every form of report shares.
+#pragma once
+
+#include <string>
+
+#include "runner/results/results.hpp"
+
+namespace fastlock::runner {
+
+// One line, such as "FAILED riscv64.heavy.Hash.IsStable: exit status 1".
+std::string headline(const TestResult& test);
+
+// Such as "24 ok" or "3/24 FAILED".
+std::string cell_text(const Tally& cell);
+
+// What the table cannot show: what was left out, repeated or never finished.
+Strings remarks(const Results& results);
+
+// "N passed, N failed", and how many were not applicable or unfinished, if any.
+std::string closing_line(const Tally& all);
+
+inline const char* way_of_running(bool emulated) { return emulated ? "QEMU" : "native"; }
+
+}  // namespace fastlock::runner
