@@ -74,6 +74,25 @@ TEST_P(ExploreCommand, PrintsCommandsThatRepeatTheFailure) {
   EXPECT_TRUE(mentions(fastlock({"replay", "a b's.json", "--", guest("endings")}), {"exit 2\n", "different binary"}));
 }
 
+TEST_P(ExploreCommand, ReplaysFromTheSavedProgramAfterARebuild) {
+  for (const char* folder : {"build/bin", "run/test", "run/programs/bin"}) fs::create_directories(in_scratch(folder));
+  fs::copy_file(guest("ordering"), in_scratch("build/bin/lock"));
+  const std::string report = fastlock({"explore", "--save", "run/test/replay.json", "--", "build/bin/lock", "no_lock"});
+  fs::rename(in_scratch("build/bin/lock"), in_scratch("run/programs/bin/lock"));
+  fs::copy_file(guest("endings"), in_scratch("build/bin/lock"));
+  EXPECT_TRUE(mentions(run_printed(report, "\nreplay: "), {"exit 1\n", trace_in(report)}));
+  fs::rename(in_scratch("run/programs/bin/lock"), in_scratch("run/test/lock"));
+  EXPECT_TRUE(mentions(run_printed(report, "\nreplay: "), {"exit 1\n", trace_in(report)}));
+  fs::remove(in_scratch("run/test/lock"));
+  EXPECT_TRUE(mentions(run_printed(report, "\nreplay: "), {"exit 2\n", "different binary"}));
+}
+
+TEST_F(ExplorerCommand, NeverSucceedsIfItsOutputIsLost) {
+  EXPECT_TRUE(mentions(run({"sh", "-c", "\"$0\" litmus \"$1\" > /dev/full", FASTLOCK_PROGRAM,
+                            FASTLOCK_EXPLORER_SOURCES "/litmus/tests/x86_unlocked_add.litmus"}),
+                       {"exit 2\n", "cannot write to standard output"}));
+}
+
 TEST_P(ExploreCommand, CountsFailuresAndKeepsToItsBudget) {
   EXPECT_TRUE(mentions(explore("ordering", "no_lock", {"--keep-going", "--schedules", "301"}),
                        {"exit 1\n", " failures in 301 schedules (abort: "}));

@@ -1,15 +1,35 @@
 // fastlock replay: repeats a saved schedule, and prints its trace.
-#include <filesystem>
 #include <iostream>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "command/explorer_summaries.hpp"
 #include "explorer/commands/commands.hpp"
+#include "explorer/program/symbols.hpp"
 #include "explorer/replay/rerun.hpp"
 
 namespace fastlock::explorer {
 namespace {
+
+// Where the program was, beside the file, and in the copy of the build tree that `fastlock test --out` keeps.
+std::vector<fs::path> places_of_program(const fs::path& original, const fs::path& file) {
+  const fs::path directory = fs::absolute(file).parent_path();
+  std::vector<fs::path> places{original, directory / original.filename()};
+  for (fs::path tree = original; tree.has_relative_path();) {
+    tree = tree.parent_path();
+    places.push_back(directory / "../programs" / original.lexically_relative(tree));
+  }
+  return places;
+}
+
+std::string find_saved_program(const Replay& saved, const fs::path& file) {
+  std::error_code absent;
+  for (const fs::path& place : places_of_program(saved.path, file)) {
+    if (fs::is_regular_file(place, absent) && sha256(read_file(place)) == saved.sha256) return place;
+  }
+  if (fs::exists(saved.path, absent)) return saved.path;  // rerun() says how it differs.
+  throw Error(concat("the program is no longer at ", shell_word(printable(saved.path)), "; give its path after --"));
+}
 
 ExitStatus run_replay(CommandLine& line) {
   std::string file;
@@ -22,11 +42,7 @@ ExitStatus run_replay(CommandLine& line) {
   const std::string text = read_file(file, limits::replay_file);
   try {
     const Replay saved = parse_replay(text);
-    if (path.empty() && !std::filesystem::exists(saved.path)) {
-      throw Error(
-          concat("the program is no longer at ", shell_word(printable(saved.path)), "; give its path after --"));
-    }
-    const Program program = load_program(path.empty() ? saved.path : path);
+    const Program program = load_program(path.empty() ? find_saved_program(saved, file) : path);
     const Rerun shown = rerun(program, saved);
     if (!is_failure(saved.verdict) && saved.verdict != Verdict::limit) throw Error("it holds no failure");
     std::cout << concat(is_failure(saved.verdict) ? "FAILED: " : "INCONCLUSIVE: ", shown.ending,
