@@ -21,7 +21,7 @@ TEST_F(CiSummary, KeepsATestsOutputAsText) {
     fastlock({"test", "--target", target, "--out", "parts/" + target});
   const auto run = shell("ci/summary parts report near near-far");
   EXPECT_TRUE(ended(run, 1, {"## fastlock: 8 passed, 1 failed\n", "near-far light QEMU", "### Failures"}));
-  EXPECT_TRUE(contains(run.output, "\n      | ```\n      | # <b> # bold\n")) << run.output;
+  EXPECT_TRUE(contains(run.output, "\n      | ```\n      | # <b>\\x0d# bold\n")) << run.output;
 }
 
 TEST_F(CiSummary, FailsIfAJobLeftNoResults) {

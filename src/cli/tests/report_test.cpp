@@ -121,7 +121,7 @@ TEST_F(SavedResults, DoNotMergeIfDamagedOrOfAnotherCommit) {
 }
 
 TEST_F(SavedResults, OfVersion1StayReadable) {
-  const auto sample = fs::path(__FILE__).parent_path() / "testing/results-v1";
+  const auto sample = fs::path(__FILE__).parent_path() / "results-v1";
   EXPECT_TRUE(ended(fastlock({"report", sample, "--out", "out"}), 1,
                     {"FAILED riscv64.heavy.Stress.guarded_increment", "riscv64 heavy QEMU 1 ok 1/1 FAILED"}));
   EXPECT_EQ(read("out/results.json"), read(sample / "results.json"));
