@@ -86,7 +86,7 @@ bool try_unlock_from_lock_stack(Word& word) {
     do {
       if (seen.state() != State::fast_locked) return false;
       // Releases to the CAS in try_fast_lock(), or the next owner reads stale data.
-      // Scenario: unordered_release_races_contender. audit(acquire riscv64): it comes with releasing_cas.
+      // Scenario: unordered_release_races_contender.
     } while (!word.cas_release(seen, seen.unlocked()));
   }
   lock_stack.cut(word, 1);

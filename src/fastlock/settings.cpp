@@ -26,8 +26,8 @@ bool try_fix(const Options& options) {
   auto copy = std::make_unique<const Options>(options);
   const Options* none = nullptr;
   // Pairs with the load in fetch_settings(). Without it another thread reads the options before they are written.
-  // Scenario: first_use_race, configure_race. audit(acquire riscv64): it comes with releasing_cas.
-  if (!fixed_options.compare_exchange_strong(none, copy.get(), releasing_cas)) return false;
+  // Scenario: first_use_race, configure_race.
+  if (!cas<std::memory_order_release>(fixed_options, none, copy.get())) return false;
   return copy.release() != nullptr;
 }
 

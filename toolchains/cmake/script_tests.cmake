@@ -16,7 +16,8 @@ fastlock_add_script_test(Protocol.HoldsInHeavyMode ${protocol} holds -DHEAVY=1)
 fastlock_add_script_test(Protocol.FailsWithoutAnyOfItsRules ${protocol} traps)
 
 if(riscv64 IN_LIST FASTLOCK_TARGETS)
-  fastlock_add_script_test(Atomics.KeepTheirOrderOnRiscv src/fastlock/tests/atomics_test.sh ${riscv64_compiler})
+  fastlock_add_script_test(Atomics.KeepTheirOrderOnRiscv src/fastlock/tests/atomics_test.sh ${riscv64_compiler}
+                           ${PROJECT_BINARY_DIR}/targets/riscv64/src/fastlock/libfastlock.a)
 endif()
 # It reads QEMU's log. On an Arm host, the suite `modes` checks the same choice on the real CPU.
 if(aarch64 IN_LIST FASTLOCK_TARGETS AND aarch64_emulator)

@@ -6,6 +6,7 @@
 
 #include <fastlock/internal/tsan.hpp>
 
+#include "fastlock_cas.hpp"
 #include "spin_limits.hpp"
 #include "thread/futex.hpp"
 
@@ -35,7 +36,7 @@ class InternalLock {
   bool try_take() {
     std::uint32_t expected = free;
     // Scenario: guarded_increment.
-    return state_.compare_exchange_strong(expected, held, std::memory_order_acquire, std::memory_order_relaxed);
+    return cas<std::memory_order_acquire>(state_, expected, held);
   }
 
   [[gnu::noinline]] void lock_contended() {

@@ -31,8 +31,8 @@ void ThreadHandle::interrupt() const noexcept {
   const std::uint64_t pending = ThreadState::interrupt_word(id_, true);
   std::uint64_t seen = ThreadState::interrupt_word(id_, false);
   // This writes even a flag that is already set, so that every interrupter releases to the exchange in interrupted().
-  // Scenario: interrupt_races_poll, interrupt_races_exit. audit(acquire riscv64): it comes with releasing_cas.
-  while (!state_->interrupt.compare_exchange_weak(seen, pending, fastlock_internal::releasing_cas)) {
+  // Scenario: interrupt_races_poll, interrupt_races_exit.
+  while (!fastlock_internal::cas<std::memory_order_release>(state_->interrupt, seen, pending)) {
     if (seen != pending && seen != ThreadState::interrupt_word(id_, false)) return;  // The thread has ended.
   }
   state_->parker.unpark();

@@ -25,7 +25,6 @@ class Parker {
     }
     // Pairs with unpark(). Without it this thread may use up the permit, miss what it was for, and park for ever.
     // Scenario: interrupt_races_park. audit(lock): on x86_64, taking the bucket lock after a park is a full fence.
-    // audit(acquire riscv64): the explorer lets no later store pass an AMO, so the bucket lock's sc.aq covers for it.
     state_.exchange(empty, std::memory_order_acquire);
   }
 

@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include "../state.hpp"
+#include "fastlock_cas.hpp"
 
 namespace fastlock_internal {
 
@@ -83,14 +84,6 @@ class HeaderWord {
   std::uint64_t bits_ = 0;
 };
 
-// The order of a CAS that must release. GCC 12 for RISC-V drops the release unless the order is seq_cst for both
-// success and failure; atomics_test.sh checks what it emits.
-#ifdef __riscv
-inline constexpr std::memory_order releasing_cas = std::memory_order_seq_cst;
-#else
-inline constexpr std::memory_order releasing_cas = std::memory_order_release;
-#endif
-
 // The header word in memory. Its address stands for the object.
 class alignas(8) Word {
  public:
@@ -108,10 +101,10 @@ class alignas(8) Word {
     return cas<std::memory_order_acquire>(seen, wanted);  // audit(wrapper)
   }
   bool cas_release(HeaderWord& seen, HeaderWord wanted) {
-    return cas<releasing_cas>(seen, wanted);  // audit(wrapper)
+    return cas<std::memory_order_release>(seen, wanted);  // audit(wrapper)
   }
   bool cas_acquire_release(HeaderWord& seen, HeaderWord wanted) {
-    return cas<std::memory_order_seq_cst>(seen, wanted);  // audit(wrapper)
+    return cas<std::memory_order_acq_rel>(seen, wanted);  // audit(wrapper)
   }
 
   void store_release(HeaderWord value) { bits_.store(value.bits(), std::memory_order_release); }  // audit(wrapper)
@@ -123,7 +116,7 @@ class alignas(8) Word {
   template <std::memory_order Order>
   bool cas(HeaderWord& seen, HeaderWord wanted) {
     std::uint64_t expected = seen.bits();
-    const bool won = bits_.compare_exchange_strong(expected, wanted.bits(), Order);  // audit(wrapper)
+    const bool won = fastlock_internal::cas<Order>(bits_, expected, wanted.bits());  // audit(wrapper)
     seen = HeaderWord::from_bits(expected);
     return won;
   }
