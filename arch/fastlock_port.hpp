@@ -6,6 +6,7 @@
 // spin_pause        One step of a spin loop.
 //
 // A fast path that returns false has changed nothing. It never fails only because the hash or the payload changed.
+// It reads the thread pointer each time that it runs, since its caller may be a fiber that has changed thread.
 #pragma once
 
 #if defined(FASTLOCK_PORTABLE) || !defined(__LP64__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__

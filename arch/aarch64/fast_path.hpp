@@ -16,7 +16,28 @@ inline constexpr bool cpu_has_lse = true;
 extern bool cpu_has_lse asm("__aarch64_have_lse_atomics") __attribute__((visibility("hidden")));
 #endif
 
-// Both functions leave through .Lslow, because the compiler may put `slow` beyond a conditional branch's reach.
+// From the thread pointer. It is the same in every thread, so the compiler may keep it.
+FASTLOCK_INLINE std::uint64_t lock_stack_offset() {
+  std::uint64_t offset;
+  asm("  adrp %[offset], :gottprel:" FASTLOCK_LOCK_STACK_SYMBOL
+      "\n"
+      "  ldr %[offset], [%[offset], :gottprel_lo12:" FASTLOCK_LOCK_STACK_SYMBOL "]\n"
+      : [offset] "=r"(offset));
+  return offset;
+}
+
+FASTLOCK_INLINE LockStack* own_lock_stack() {
+  LockStack* stack;
+  asm volatile(
+      "  mrs %[stack], tpidr_el0\n"
+      "  add %[stack], %[stack], %[offset]\n"
+      : [stack] "=&r"(stack)
+      : [offset] "r"(lock_stack_offset())
+      : "memory");
+  return stack;
+}
+
+// Both fast paths leave through .Lslow, because the compiler may put `slow` beyond a conditional branch's reach.
 
 FASTLOCK_INLINE bool try_fast_lock(Word& word) {
   std::uint64_t room;
@@ -52,7 +73,7 @@ FASTLOCK_INLINE bool try_fast_lock(Word& word) {
       "  sub %[room], %[room], #1\n"
       "  str %[room], [%[stack]]\n"
       : [room] "=&r"(room), [slot] "=&r"(slot), [seen] "=&r"(seen)
-      : [stack] "r"(&lock_stack), [word] "r"(&word), [locked] "r"(std::uint32_t{HeaderWord::fast_locked_byte}),
+      : [stack] "r"(own_lock_stack()), [word] "r"(&word), [locked] "r"(std::uint32_t{HeaderWord::fast_locked_byte}),
         [lse] "r"(std::uint32_t{cpu_has_lse})
       : "cc", "memory"
       : slow);
@@ -98,7 +119,7 @@ FASTLOCK_INLINE bool try_fast_unlock(Word& word) {
       "  add %[room], %[room], #1\n"
       "  str %[room], [%[stack]]\n"
       : [room] "=&r"(room), [slot] "=&r"(slot), [seen] "=&r"(seen)
-      : [stack] "r"(&lock_stack), [word] "r"(&word), [locked] "n"(HeaderWord::fast_locked_byte),
+      : [stack] "r"(own_lock_stack()), [word] "r"(&word), [locked] "n"(HeaderWord::fast_locked_byte),
         [lse] "r"(std::uint32_t{cpu_has_lse})
       : "cc", "memory"
       : slow);

@@ -9,11 +9,14 @@ namespace fastlock_internal {
 
 inline constexpr char port_name[] = "portable";
 
-// On x86_64, GCC's -fsanitize=null tests the flags of the addition that forms a thread-local address, and the linker
-// then turns that addition into an instruction that sets none. Hiding the address's origin avoids the false report.
-FASTLOCK_INLINE LockStack& own_lock_stack() {
+// A call is the only portable way to make the compiler read the thread pointer again, and the volatile asm keeps it
+// from merging two calls. Hidden, so that the call is direct in a shared object too.
+//
+// The asm also hides the address's origin. On x86_64, GCC's -fsanitize=null tests the flags of the addition that forms
+// a thread-local address, and the linker then turns that addition into an instruction that sets none.
+[[gnu::noinline, gnu::visibility("hidden")]] inline LockStack& own_lock_stack() {
   LockStack* stack = &lock_stack;
-  asm("" : "+r"(stack));
+  asm volatile("" : "+r"(stack));
   return *stack;
 }
 

@@ -9,6 +9,19 @@ namespace fastlock_internal {
 
 inline constexpr char port_name[] = "riscv64";
 
+// From the thread pointer. It is the same in every thread, so the compiler may keep it.
+FASTLOCK_INLINE std::uint64_t lock_stack_offset() {
+  std::uint64_t offset;
+  asm("la.tls.ie %[offset], " FASTLOCK_LOCK_STACK_SYMBOL : [offset] "=r"(offset));
+  return offset;
+}
+
+FASTLOCK_INLINE LockStack* own_lock_stack() {
+  LockStack* stack;
+  asm volatile("add %[stack], %[offset], tp" : [stack] "=r"(stack) : [offset] "r"(lock_stack_offset()) : "memory");
+  return stack;
+}
+
 FASTLOCK_INLINE bool try_fast_lock(Word& word) {
   std::uint64_t room;
   std::uint64_t slot;
@@ -36,7 +49,7 @@ FASTLOCK_INLINE bool try_fast_lock(Word& word) {
       "  addi %[room], %[room], -1\n"
       "  sd %[room], 0(%[stack])\n"
       : [room] "=&r"(room), [slot] "=&r"(slot), [seen] "=&r"(seen), [test] "=&r"(test)
-      : [stack] "r"(&lock_stack), [word] "r"(&word), [locked] "n"(HeaderWord::fast_locked_byte),
+      : [stack] "r"(own_lock_stack()), [word] "r"(&word), [locked] "n"(HeaderWord::fast_locked_byte),
         [mask] "n"(HeaderWord::lock_byte_mask)
       : "memory"
       : slow);
@@ -72,7 +85,7 @@ FASTLOCK_INLINE bool try_fast_unlock(Word& word) {
       "  addi %[room], %[room], 1\n"
       "  sd %[room], 0(%[stack])\n"
       : [room] "=&r"(room), [slot] "=&r"(slot), [seen] "=&r"(seen), [test] "=&r"(test)
-      : [stack] "r"(&lock_stack), [word] "r"(&word), [locked] "n"(HeaderWord::fast_locked_byte),
+      : [stack] "r"(own_lock_stack()), [word] "r"(&word), [locked] "n"(HeaderWord::fast_locked_byte),
         [mask] "n"(HeaderWord::lock_byte_mask)
       : "memory"
       : slow);

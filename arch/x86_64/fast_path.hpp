@@ -9,16 +9,23 @@ namespace fastlock_internal {
 
 inline constexpr char port_name[] = "x86_64";
 
+// From the thread pointer, %fs. It is the same in every thread, so the compiler may keep it.
+FASTLOCK_INLINE std::uint64_t lock_stack_offset() {
+  std::uint64_t offset;
+  asm("movq " FASTLOCK_LOCK_STACK_SYMBOL "@gottpoff(%%rip), %[offset]" : [offset] "=r"(offset));
+  return offset;
+}
+
 FASTLOCK_INLINE bool try_fast_lock(Word& word) {
   std::uint64_t room;
   std::uint64_t seen;
   asm volatile goto(
       ".Lcheck_room%=:\n"
-      "  movq (%[stack]), %[room]\n"
+      "  movq %%fs:(%[stack]), %[room]\n"
       "  testq %[room], %[room]\n"
       "  jz %l[slow]\n"
       ".Lcheck_reentry%=:\n"
-      "  cmpq %[word], 8(%[stack],%[room],8)\n"
+      "  cmpq %[word], %%fs:8(%[stack],%[room],8)\n"
       "  je .Lpush%=\n"
       ".Lcas_lock_byte%=:\n"
       "  xorl %k[seen], %k[seen]\n"
@@ -26,11 +33,11 @@ FASTLOCK_INLINE bool try_fast_lock(Word& word) {
       "  lock cmpxchgb %b[locked], (%[word])\n"
       "  jne %l[slow]\n"
       ".Lpush%=:\n"  // This thread holds the lock.
-      "  movq %[word], (%[stack],%[room],8)\n"
+      "  movq %[word], %%fs:(%[stack],%[room],8)\n"
       "  decq %[room]\n"
-      "  movq %[room], (%[stack])\n"
+      "  movq %[room], %%fs:(%[stack])\n"
       : [room] "=&r"(room), [seen] "=&a"(seen)
-      : [stack] "r"(&lock_stack), [word] "r"(&word), [locked] "r"(std::uint32_t{HeaderWord::fast_locked_byte})
+      : [stack] "r"(lock_stack_offset()), [word] "r"(&word), [locked] "r"(std::uint32_t{HeaderWord::fast_locked_byte})
       : "cc", "memory"
       : slow);
   return true;
@@ -43,11 +50,11 @@ FASTLOCK_INLINE bool try_fast_unlock(Word& word) {
   std::uint64_t seen;
   asm volatile goto(
       ".Lcheck_top%=:\n"
-      "  movq (%[stack]), %[room]\n"
-      "  cmpq %[word], 8(%[stack],%[room],8)\n"
+      "  movq %%fs:(%[stack]), %[room]\n"
+      "  cmpq %[word], %%fs:8(%[stack],%[room],8)\n"
       "  jne %l[slow]\n"
       ".Lcheck_reentry%=:\n"
-      "  cmpq %[word], 16(%[stack],%[room],8)\n"
+      "  cmpq %[word], %%fs:16(%[stack],%[room],8)\n"
       "  je .Lpop%=\n"
       ".Lcas_lock_byte%=:\n"
       "  movl %[locked], %k[seen]\n"
@@ -56,9 +63,10 @@ FASTLOCK_INLINE bool try_fast_unlock(Word& word) {
       "  jne %l[slow]\n"
       ".Lpop%=:\n"  // The hold is gone, and the object may be too.
       "  incq %[room]\n"
-      "  movq %[room], (%[stack])\n"
+      "  movq %[room], %%fs:(%[stack])\n"
       : [room] "=&r"(room), [seen] "=&a"(seen)
-      : [stack] "r"(&lock_stack), [word] "r"(&word), [locked] "n"(HeaderWord::fast_locked_byte), [unlocked] "r"(0U)
+      : [stack] "r"(lock_stack_offset()), [word] "r"(&word), [locked] "n"(HeaderWord::fast_locked_byte),
+        [unlocked] "r"(0U)
       : "cc", "memory"
       : slow);
   return true;

@@ -1,4 +1,5 @@
-# Cases that need a program of their own: one that has yet to use the library, is written in C, or loads it late.
+# Cases that need a program of their own: one that has yet to use the library, is written in C, loads it late,
+# or must be optimised.
 set(CMAKE_UNITY_BUILD OFF)
 
 add_executable(startup startup_test.cpp)
@@ -9,6 +10,10 @@ fastlock_add_matrix_tests(startup)
 add_executable(static_lifetime static_lifetime.cpp)
 target_link_libraries(static_lifetime PRIVATE conformance_adapter fastlock_static_link)
 fastlock_add_matrix_tests(static_lifetime NAME ModesProcess.LocksWorkBeforeAndAfterMain)
+
+add_executable(fibers fibers.cpp)
+target_link_libraries(fibers PRIVATE fastlock::fastlock fastlock_static_link)
+fastlock_add_matrix_tests(fibers NAME ModesProcess.AFiberThatHoldsNoLockMayChangeThread)
 
 add_executable(c_interface c_interface.c)
 target_link_libraries(c_interface PRIVATE fastlock::fastlock fastlock_static_link)

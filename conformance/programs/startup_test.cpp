@@ -1,6 +1,8 @@
 // How the options are chosen. Each case runs in a child of a process that never uses the library.
 #include <pthread.h>
+#include <ucontext.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -8,6 +10,7 @@
 #include <iterator>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 #include <fastlock/fastlock.hpp>
 
@@ -168,6 +171,33 @@ TEST(MisuseStartup, AHookThatBlocksOnAHeaderAborts) {
         wait_a_moment();
       },
       "a blocking hook blocked on a Header");
+}
+
+// Returns on a new thread, and leaves the caller's asleep on a spare stack.
+void move_to_another_thread() {
+  static ucontext_t caller;
+  static ucontext_t spare;
+  alignas(16) static std::array<char, 1 << 18> spare_stack;
+  getcontext(&spare);
+  spare.uc_stack.ss_sp = spare_stack.data();
+  spare.uc_stack.ss_size = spare_stack.size();
+  makecontext(&spare, [] { std::thread([] { setcontext(&caller); }).join(); }, 0);
+  swapcontext(&caller, &spare);
+}
+
+TEST(MisuseStartup, AHookThatReturnsOnAnotherThreadAborts) {
+  for (const auto hook : {&fastlock::Options::before_block, &fastlock::Options::after_block}) {
+    expect_abort(
+        [&] {
+          fastlock::Options options{.mode = mode()};
+          options.*hook = move_to_another_thread;
+          fastlock::configure(options);
+          Header header;
+          const Guard held(header);
+          header.wait_for(1ms);
+        },
+        "a blocking hook returned on another thread");
+  }
 }
 
 // They are registered before the first lock, so they would run inside handlers that the library registered only then.

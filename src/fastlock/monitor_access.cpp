@@ -1,5 +1,6 @@
 #include "monitor_access.hpp"
 
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -25,16 +26,23 @@ Spin spin_before_park(const Monitor& monitor, const QueueNode& node) {
   return has_one_partner && monitor.waiters.is_only(node) && !node.timed ? Spin::for_reply : Spin::none;
 }
 
+void call_hook(const std::function<void()>& hook, const ThreadState& self) {
+  if (!hook) return;
+  hook();
+  // The monitor's queue names this thread, so another would get a lock that it does not own.
+  if (!is_current_thread(self)) fatal("a blocking hook returned on another thread");
+}
+
 void park_between_hooks(ThreadState& self, Spin spin, Deadline deadline) noexcept {
   // The inner park would use up the permit that the outer one needs.
   if (self.in_hook) fatal("a blocking hook blocked on a Header");
   const fastlock::Options& options = settings();
   self.in_hook = true;
-  if (options.before_block) options.before_block();
+  call_hook(options.before_block, self);
   if (spin == Spin::for_unlock) self.parker.await_permit(spin_limits.entrant);
   if (spin == Spin::for_reply) self.reply_spin.maybe([&] { return self.parker.await_permit(spin_limits.reply); });
   self.parker.park(deadline);
-  if (options.after_block) options.after_block();
+  call_hook(options.after_block, self);
   self.in_hook = false;
 }
 

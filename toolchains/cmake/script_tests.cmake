@@ -26,7 +26,7 @@ if(aarch64 IN_LIST FASTLOCK_TARGETS AND aarch64_emulator)
 endif()
 
 set(packaging src/fastlock/package/test/packaging_test.sh)
-foreach(kind static shared)
+foreach(kind static shared lto)
   fastlock_add_script_test(Packaging.${kind}.gcc ${packaging} ${kind} gcc g++)
   fastlock_add_script_test(Packaging.${kind}.clang ${packaging} ${kind} clang-19 clang++-19)
 endforeach()

@@ -34,7 +34,8 @@ KernelTimespec to_timespec(std::chrono::nanoseconds time) {
           static_cast<KernelTime>((time - seconds).count())};
 }
 
-void call_futex(Futex& futex, int operation, std::uint32_t value, const KernelTimespec* deadline) {
+// Not inlined, so that no caller keeps the address of errno across a callback, in which a fiber may change thread.
+[[gnu::noinline]] void call_futex(Futex& futex, int operation, std::uint32_t value, const KernelTimespec* deadline) {
   const int saved = errno;
   const long result =
       syscall(futex_call, &futex, operation | FUTEX_PRIVATE_FLAG, value, deadline, nullptr, FUTEX_BITSET_MATCH_ANY);

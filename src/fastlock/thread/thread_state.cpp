@@ -12,7 +12,8 @@
 
 namespace fastlock_internal {
 
-constinit thread_local LockStack lock_stack __attribute__((tls_model("initial-exec")));
+// `used`, because link-time optimisation does not see that assembly names it.
+constinit thread_local LockStack lock_stack __attribute__((used, tls_model("initial-exec")));
 constinit thread_local ThisThread this_thread __attribute__((tls_model("initial-exec"))){};
 constinit ThreadRegistry thread_registry;
 
@@ -104,6 +105,8 @@ ThreadState& attach() {
   this_thread.state = &self;
   return self;
 }
+
+[[gnu::noinline]] bool is_current_thread(const ThreadState& thread) { return this_thread.state == &thread; }
 
 void forget_other_threads_after_fork() {
   thread_registry.for_each_record([](ThreadState& thread) {

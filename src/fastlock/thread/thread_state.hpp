@@ -73,6 +73,9 @@ inline ThreadId current_thread_id() { return this_thread.id != no_thread ? this_
 ThreadState& attach();
 inline ThreadState& current_thread() { return this_thread.state != nullptr ? *this_thread.state : attach(); }
 
+// For use after a callback, in which a fiber may have changed thread. It is never inlined, so it looks afresh.
+bool is_current_thread(const ThreadState& thread);
+
 // In a forked child, with the registry's lock held.
 void forget_other_threads_after_fork();
 

@@ -25,7 +25,7 @@ struct Options {
 
   // A thread calls these around every park, with no internal lock held. Between them it touches no header, so a
   // collector may move objects, and after_block may block until the collector is done. They must not throw, nor block
-  // on a Header.
+  // on a Header, and they must return on the thread that called them.
   std::function<void()> before_block = nullptr;
   std::function<void()> after_block = nullptr;
 };
@@ -39,7 +39,7 @@ FASTLOCK_EXPORT void configure(const Options& options);
 //
 // forward must not throw. It runs under the library's internal locks, so it may read a header's payload, state and
 // assigned hash, and call nothing else here. Throws std::logic_error in Mode::legacy.
-FASTLOCK_EXPORT void visit_roots(const std::function<Header*(Header*)>& forward);
+FASTLOCK_ENTRY void visit_roots(const std::function<Header*(Header*)>& forward);
 
 // Totals since the process started. They are exact when no other thread is in the library.
 struct Stats {

@@ -53,7 +53,7 @@ struct ThreadDump {
 
 // Both are safe while other threads run, but not in a signal handler. They never touch an object, and a cycle that they
 // report is never a passing state: each of its threads stayed in one untimed block while the holds were read.
-FASTLOCK_EXPORT ThreadDump thread_dump();
+FASTLOCK_ENTRY ThreadDump thread_dump();
 inline std::vector<ThreadDump::Deadlock> find_deadlocks() { return thread_dump().deadlocks; }
 
 // The dump as lines of text, for people.

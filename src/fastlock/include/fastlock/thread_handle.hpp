@@ -17,12 +17,12 @@ class ThreadHandle {
   // Names no thread.
   constexpr ThreadHandle() noexcept = default;
 
-  FASTLOCK_EXPORT static ThreadHandle current();
+  FASTLOCK_ENTRY static ThreadHandle current();
 
   // Sets the thread's flag, so that its present or next wait throws Interrupted. A thread that is blocked on a lock
   // stays blocked. What the caller did before is visible to the thread once it sees the flag. Does nothing if the
   // thread has ended.
-  FASTLOCK_EXPORT void interrupt() const noexcept;
+  FASTLOCK_ENTRY void interrupt() const noexcept;
 
   // As in a thread dump: never reused, and 0 for no thread.
   std::uint64_t id() const noexcept { return id_; }
@@ -35,6 +35,6 @@ class ThreadHandle {
 };
 
 // Reads and clears the calling thread's flag.
-FASTLOCK_EXPORT bool interrupted() noexcept;
+FASTLOCK_ENTRY bool interrupted() noexcept;
 
 }  // namespace fastlock

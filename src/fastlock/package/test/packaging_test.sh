@@ -4,6 +4,7 @@
 #   packaging_test.sh static|shared C_COMPILER CXX_COMPILER     the installed package, natively
 #   packaging_test.sh subproject C_COMPILER CXX_COMPILER        FetchContent and add_subdirectory, natively
 #   packaging_test.sh cross TOOLCHAIN_FILE EMULATOR...          the package and FetchContent, cross-compiled
+#   packaging_test.sh lto C_COMPILER CXX_COMPILER               fibers, with the library inlined into its caller
 # shellcheck source=toolchains/cmake/script_test.sh
 source "$(dirname "$0")/../../../../toolchains/cmake/script_test.sh"
 here=$(cd "$(dirname "$0")" && pwd)
@@ -80,6 +81,15 @@ use_thread_sanitizer() {
   expect_text output "data race"
 }
 
+# It links the objects themselves, since an archive of them needs the compiler's own `ar`.
+use_link_time_optimisation() {
+  build "$checkout" library -DFASTLOCK_LIBRARY_ONLY=ON "-DCMAKE_CXX_FLAGS=-flto -g0"
+  mapfile -t objects < <(find library -name '*.o')
+  "$cxx" -std=c++20 -O2 -flto -fPIC -I"$checkout"/{src/fastlock/include,arch} -c "$checkout/conformance/programs/fibers.cpp"
+  "$cxx" -O2 -flto -pie fibers.o "${objects[@]}" -o fibers
+  for mode in lightweight legacy heavy; do FASTLOCK_MODE=$mode ./fibers || fail "the fibers failed in $mode mode"; done
+}
+
 check_shared_library() {
   readelf -d package/lib/libfastlock.so >dynamic
   expect_text dynamic NODELETE
@@ -100,6 +110,7 @@ case $kind in
     build c c-subdirectory "-DFASTLOCK_DIR=$checkout"
     expect_right C c-subdirectory/user
     ;;
+  lto) use_link_time_optimisation ;;
   cross)
     use_installed_package -DCMAKE_BUILD_TYPE=Debug
     use_fetch_content

@@ -31,19 +31,19 @@ FASTLOCK_INLINE bool unlock_inline(Word& word) {
 }
 
 // A call that takes a deadline may park, and a collector may then move the object: `word` is stale on return.
-FASTLOCK_EXPORT bool lock_slow(Word& word, Deadline deadline);
-FASTLOCK_EXPORT void unlock_slow(Word& word);
-FASTLOCK_EXPORT void guard_lock_slow(Word& word, StackSlot& slot);
-FASTLOCK_EXPORT void guard_unlock_slow(Word& word, StackSlot& slot);
-FASTLOCK_EXPORT std::size_t count_holds(const Word& word) noexcept;
+FASTLOCK_ENTRY bool lock_slow(Word& word, Deadline deadline);
+FASTLOCK_ENTRY void unlock_slow(Word& word);
+FASTLOCK_ENTRY void guard_lock_slow(Word& word, StackSlot& slot);
+FASTLOCK_ENTRY void guard_unlock_slow(Word& word, StackSlot& slot);
+FASTLOCK_ENTRY std::size_t count_holds(const Word& word) noexcept;
 
-FASTLOCK_EXPORT void require_owner_to_wait(const Word& word);
-FASTLOCK_EXPORT bool wait_for_notification(Word& word, Deadline deadline);  // False on a time-out.
-FASTLOCK_EXPORT void notify(Word& word, bool all);
+FASTLOCK_ENTRY void require_owner_to_wait(const Word& word);
+FASTLOCK_ENTRY bool wait_for_notification(Word& word, Deadline deadline);  // False on a time-out.
+FASTLOCK_ENTRY void notify(Word& word, bool all);
 
-FASTLOCK_EXPORT HeaderWord read_displaced(Word& word) noexcept;
-FASTLOCK_EXPORT std::uint32_t identity_hash_slow(Word& word);
-FASTLOCK_EXPORT void write_payload(Word& word, std::uint32_t payload);
+FASTLOCK_ENTRY HeaderWord read_displaced(Word& word) noexcept;
+FASTLOCK_ENTRY std::uint32_t identity_hash_slow(Word& word);
+FASTLOCK_ENTRY void write_payload(Word& word, std::uint32_t payload);
 [[noreturn]] FASTLOCK_EXPORT void reject_payload(std::uint32_t payload);
 
 constexpr std::uint32_t checked_payload(std::uint32_t payload) {

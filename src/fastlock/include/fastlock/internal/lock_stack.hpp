@@ -76,6 +76,10 @@ static_assert(offsetof(LockStack, room) == 0 && offsetof(LockStack, entries) == 
 static_assert(sizeof(LockStack) < 128);
 
 // One definition, exported: an inline variable would give each shared object a stack of its own.
+//
+// Inline code must not name it. A compiler keeps its address across calls, though a fiber may change thread in one. So
+// each fast path finds it afresh, and assembly does that by this symbol.
+#define FASTLOCK_LOCK_STACK_SYMBOL "_ZN17fastlock_internal10lock_stackE"
 FASTLOCK_EXPORT extern constinit thread_local LockStack lock_stack __attribute__((tls_model("initial-exec")));
 
 }  // namespace fastlock_internal
