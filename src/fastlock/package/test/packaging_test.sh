@@ -81,12 +81,12 @@ use_thread_sanitizer() {
   expect_text output "data race"
 }
 
-# It links the objects themselves, since an archive of them needs the compiler's own `ar`.
+# From the sources, since an archive of such objects needs an `ar` of the compiler's own version.
 use_link_time_optimisation() {
-  build "$checkout" library -DFASTLOCK_LIBRARY_ONLY=ON "-DCMAKE_CXX_FLAGS=-flto -g0"
-  mapfile -t objects < <(find library -name '*.o')
-  "$cxx" -std=c++20 -O2 -flto -fPIC -I"$checkout"/{src/fastlock/include,arch} -c "$checkout/conformance/programs/fibers.cpp"
-  "$cxx" -O2 -flto -pie fibers.o "${objects[@]}" -o fibers
+  local library=$checkout/src/fastlock
+  printf '#include "%s"\n' "$library"/{,legacy/,thread/}*.cpp "$library"/c/c_{header,status}.cpp | grep -v '_test\.cpp"' >library.cpp
+  "$cxx" -std=c++20 -O2 -flto -I"$library"{,/include} -I"$checkout/arch" -o fibers library.cpp \
+    "$checkout/conformance/programs/fibers.cpp"
   for mode in lightweight legacy heavy; do FASTLOCK_MODE=$mode ./fibers || fail "the fibers failed in $mode mode"; done
 }
 
