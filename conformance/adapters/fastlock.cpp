@@ -23,22 +23,28 @@ struct HeldGuard {
 
 thread_local std::vector<HeldGuard> guards;
 
-std::atomic<int> saw_guard{0};
-std::atomic<int> saw_stack_lock{0};
+std::atomic<int> met_stack_lock{0};
+std::uint64_t earlier_inflations = 0;
 std::size_t expected_monitors = 0;
+
+// In legacy mode, every cause but `mode` needs a stack-locked header.
+std::uint64_t inflations_of_stack_locks() {
+  const fastlock::Stats::Inflations inflations = fastlock::stats().inflations;
+  return inflations.total() - inflations.mode;
+}
 
 }  // namespace
 
-void Adapter::lock_through_guard() {
-  guards.push_back({&header_, std::make_unique<fastlock::Guard>(header_)});
-  saw_guard.store(1, std::memory_order_relaxed);
-  if (header_.state() == fastlock::State::stack_locked) saw_stack_lock.store(1, std::memory_order_relaxed);
+void Adapter::note_stack_lock() const {
+  if (header_.state() == fastlock::State::stack_locked) met_stack_lock.store(1, std::memory_order_relaxed);
 }
+
+void Adapter::lock_through_guard() { guards.push_back({&header_, std::make_unique<fastlock::Guard>(header())}); }
 
 void Adapter::unlock_through_guard() {
   const auto newest = std::ranges::find(guards.rbegin(), guards.rend(), &header_, &HeldGuard::header);
   if (newest == guards.rend()) {
-    header_.unlock();  // A hold from try_lock(), or a misuse.
+    header().unlock();  // A hold from try_lock(), or a misuse.
   } else {
     guards.erase(std::next(newest).base());
   }
@@ -72,14 +78,19 @@ std::string Adapter::find_leftovers() {
 }
 
 void Adapter::begin_case() {
-  saw_guard = saw_stack_lock = 0;
+  in_scoped_case = scoped;
+  met_stack_lock = 0;
+  earlier_inflations = inflations_of_stack_locks();
   expected_monitors = fastlock::stats().live_monitors;
 }
 
 void Adapter::expect_monitors_left(std::size_t count) { expected_monitors += count; }
 
 std::string Adapter::end_case() {
-  if (saw_guard != 0 && saw_stack_lock == 0) return "the scoped form never stack-locked a header";
+  // The counter covers for a header that was stack-locked just after the adapter had looked.
+  if (scoped && met_stack_lock == 0 && inflations_of_stack_locks() == earlier_inflations) {
+    return "no call met a stack-locked header, so the scoped form of this case shows nothing";
+  }
   const std::size_t live = fastlock::stats().live_monitors;
   if (live == expected_monitors) return "";
   return std::to_string(live) + " monitors are live after the case, and " + std::to_string(expected_monitors) +

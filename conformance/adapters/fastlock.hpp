@@ -23,18 +23,18 @@ class Adapter {
 
   void lock() { scoped ? lock_through_guard() : header_.lock(); }
   void unlock() { scoped ? unlock_through_guard() : header_.unlock(); }
-  bool try_lock() { return header_.try_lock(); }
-  bool try_lock_for(std::chrono::nanoseconds timeout) { return header_.try_lock_for(timeout); }
-  bool try_lock_until(std::chrono::steady_clock::time_point when) { return header_.try_lock_until(when); }
+  bool try_lock() { return header().try_lock(); }
+  bool try_lock_for(std::chrono::nanoseconds timeout) { return header().try_lock_for(timeout); }
+  bool try_lock_until(std::chrono::steady_clock::time_point when) { return header().try_lock_until(when); }
   std::size_t hold_count() const { return header_.hold_count(); }
 
-  void wait() { header_.wait(); }
+  void wait() { header().wait(); }
   // False on a time-out.
-  bool wait_for(std::chrono::nanoseconds timeout) { return header_.wait_for(timeout) == std::cv_status::no_timeout; }
-  void notify_one() { header_.notify_one(); }
-  void notify_all() { header_.notify_all(); }
+  bool wait_for(std::chrono::nanoseconds timeout) { return header().wait_for(timeout) == std::cv_status::no_timeout; }
+  void notify_one() { header().notify_one(); }
+  void notify_all() { header().notify_all(); }
 
-  std::uint32_t identity_hash() { return header_.identity_hash(); }
+  std::uint32_t identity_hash() { return header().identity_hash(); }
 
   static Thread current_thread() { return Thread::current(); }
   static bool interrupted() { return fastlock::interrupted(); }
@@ -57,10 +57,17 @@ class Adapter {
   static void expect_monitors_left(std::size_t count);
 
  private:
+  // For every call but a Guard's own end and hold_count(), which even an uncontended lock and unlock make.
+  fastlock::Header& header() {
+    if (in_scoped_case) note_stack_lock();
+    return header_;
+  }
+  void note_stack_lock() const;
   void lock_through_guard();
   void unlock_through_guard();
 
   static inline bool scoped = false;
+  static inline bool in_scoped_case = false;  // A scenario is scoped too, but is no case.
   fastlock::Header header_;
 };
 

@@ -16,11 +16,10 @@ namespace {
 void expect_exact_count(int threads, int rounds, bool (*take)(Adapter&, int round)) {
   SCOPED_TRACE(testing::Message() << threads << " threads");
   Adapter lock;
-  pass_through(lock)();
   int count = 0;
   std::atomic<int> inside{0};
   std::atomic<int> overlaps{0};
-  run_together(threads, [&](int) {
+  run_contending(lock, threads, [&](int) {
     for (int round = 0; round < rounds; ++round) {
       while (!take(lock, round)) std::this_thread::yield();
       if (inside.fetch_add(1, std::memory_order_relaxed) != 0) ++overlaps;
@@ -58,8 +57,7 @@ TEST(Contention, NestedLocksKeepABalance) {
     std::size_t balance = 0;
   };
   std::array<Account, 12> accounts;
-  pass_through(accounts[0].lock)();
-  run_together(4, [&](int thread) {
+  run_contending(accounts[0].lock, 4, [&](int thread) {
     for (std::size_t round = 0; round < 120; ++round) {
       const std::size_t first = (round * 5 + static_cast<std::size_t>(thread)) % accounts.size();
       for (std::size_t index = first; index < accounts.size(); ++index) accounts[index].lock.lock();
@@ -123,12 +121,30 @@ TEST(Contention, ZeroAndNegativeTimeOutsTryOnce) {
   Actor other;
   for (const std::chrono::nanoseconds timeout : {0ns, -1ns, std::chrono::nanoseconds::min()}) {
     lock.lock();
-    EXPECT_FALSE(other.run([&] { return lock.try_lock_for(timeout) || Actor::has_blocked(); }));
-    EXPECT_FALSE(other.run([&] { return lock.try_lock_until(Clock::time_point(timeout)) || Actor::has_blocked(); }));
+    EXPECT_FALSE(other.run([&] { return lock.try_lock_for(timeout); }));
+    EXPECT_FALSE(other.run([&] { return lock.try_lock_until(Clock::time_point(timeout)); }));
     lock.unlock();
     ASSERT_TRUE(lock.try_lock_for(timeout));
     lock.unlock();
   }
+}
+
+TEST(Contention, ZeroAndNegativeTimeOutsNeverBlock) {
+  Adapter lock;
+  Actor other;
+  lock.lock();
+  other.run([&] {
+    for (const std::chrono::nanoseconds timeout : {0ns, -1ns, std::chrono::nanoseconds::min()}) {
+      EXPECT_FALSE(lock.try_lock_for(timeout) || lock.try_lock_until(Clock::time_point(timeout)));
+    }
+    EXPECT_FALSE(Actor::has_blocked());
+  });
+  other.start_until_blocked([&] {
+    ASSERT_TRUE(lock.try_lock_for(long_time));
+    EXPECT_TRUE(Actor::has_blocked());
+    lock.unlock();
+  });
+  lock.unlock();
 }
 
 TEST(Contention, ATimeOutIsNeverEarlyAndLeavesTheLockAsItWas) {
@@ -220,9 +236,8 @@ TEST(Contention, TheLastUserMayDestroyTheLockRightAfterItsUnlock) {
   };
   std::vector<Shared*> objects(1500);
   for (Shared*& object : objects) object = new Shared;
-  pass_through(objects[0]->lock)();
   std::atomic<std::size_t> destroyed{0};
-  run_together(3, [&](int) {
+  run_contending(objects[0]->lock, 3, [&](int) {
     for (std::size_t index = 0; index < objects.size(); ++index) {
       Shared* object = objects[index];
       object->lock.lock();
@@ -240,9 +255,8 @@ TEST(Contention, TheLastUserMayDestroyTheLockRightAfterItsUnlock) {
 TEST(Contention, ScopedLockTakesTwoLocksInEitherOrder) {
   Adapter a;
   Adapter b;
-  pass_through(a)();
   int count = 0;
-  run_together(2, [&](int thread) {
+  run_contending(a, 2, [&](int thread) {
     for (int round = 0; round < 1000; ++round) {
       const std::scoped_lock held(thread == 0 ? a : b, thread == 0 ? b : a);
       ++count;

@@ -107,8 +107,7 @@ TEST(Hash, SurvivesARaceWithLockingAndLosesNoUpdate) {
     std::uint32_t hash = 0;
   };
   std::vector<Object> objects(1500);
-  pass_through(objects[0].lock)();
-  run_together(3, [&](int thread) {
+  run_contending(objects[0].lock, 3, [&](int thread) {
     for (Object& object : objects) {
       if (thread == 0) object.hash = object.lock.identity_hash();
       const std::lock_guard held(object.lock);

@@ -164,7 +164,6 @@ TEST(WaitInterrupt, RacingNotifyAllLosesNoOtherWaiter) {
 
 TEST(WaitInterrupt, RacingTheStartOfAWaitIsNeverMissed) {
   Adapter lock;
-  pass_through(lock)();
   Actor waiter;
   const Adapter::Thread thread = waiter.run(Adapter::current_thread);
   const Adapter::Thread self = Adapter::current_thread();

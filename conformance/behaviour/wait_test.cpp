@@ -143,8 +143,18 @@ TEST(Wait, ZeroAndNegativeTimeOutsExpireAtOnce) {
       EXPECT_FALSE(lock.wait_for(timeout));
       EXPECT_EQ(lock.hold_count(), up_to(2));
     }
-    EXPECT_FALSE(Actor::has_blocked());
     unlock_times(lock, up_to(2));
+  });
+}
+
+TEST(Wait, ZeroAndNegativeTimeOutsNeverBlock) {
+  Adapter lock;
+  Actor().run([&] {
+    const std::lock_guard held(lock);
+    for (const std::chrono::nanoseconds timeout : {0ns, -1ns, std::chrono::nanoseconds::min()}) lock.wait_for(timeout);
+    EXPECT_FALSE(Actor::has_blocked());
+    lock.wait_for(1ms);
+    EXPECT_TRUE(Actor::has_blocked());
   });
 }
 
@@ -242,9 +252,8 @@ TEST(Wait, AWaiterThatHasTimedOutTakesNoLaterNotification) {
 
 TEST(Wait, TwoThreadsTakeTurnsWithoutALostNotification) {
   Adapter lock;
-  pass_through(lock)();
   int turn = 0;
-  run_together(2, [&](int thread) {
+  run_contending(lock, 2, [&](int thread) {
     for (int round = 0; round < 300; ++round) {
       const std::lock_guard held(lock);
       while (turn % 2 != thread) lock.wait();
@@ -258,10 +267,9 @@ TEST(Wait, TwoThreadsTakeTurnsWithoutALostNotification) {
 TEST(Wait, ABoundedQueueDeliversEveryItemOnce) {
   constexpr int items_per_thread = 100;
   Adapter lock;
-  pass_through(lock)();
   std::deque<int> queue;
   int sum = 0;
-  run_together(6, [&](int thread) {
+  run_contending(lock, 6, [&](int thread) {
     const bool producer = thread % 2 == 0;
     for (int item = 1; item <= items_per_thread; ++item) {
       const std::lock_guard held(lock);

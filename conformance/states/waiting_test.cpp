@@ -254,6 +254,28 @@ TEST(ModesParking, AnUntimedLockOrWaitSleepsWithNoTimeLimit) {
   header.notify_one();
 }
 
+// The library skips the hooks at a zero time-out, so they cannot show whether it then sleeps.
+TEST(ModesParking, AZeroTimeOutNeverAsksTheKernelToSleep) {
+  Header own;
+  Header taken;
+  Actor holder;
+  holder.run([&] { taken.lock(); });
+  const Guard held(own);
+  int sleeps = 0;
+  const FutexWatch watch{.before_wait = [&](bool) { ++sleeps; }};
+  watch.during([&] {
+    for (const auto timeout : {0ns, -1ns}) {
+      EXPECT_FALSE(taken.try_lock_for(timeout) || taken.try_lock_until(Clock::time_point(timeout)));
+      EXPECT_EQ(own.wait_for(timeout), std::cv_status::timeout);
+      EXPECT_EQ(own.wait_until(Clock::time_point(timeout)), std::cv_status::timeout);
+    }
+  });
+  EXPECT_EQ(sleeps, 0);
+  watch.during([&] { own.wait_for(1ms); });
+  EXPECT_GT(sleeps, 0);
+  holder.run([&] { taken.unlock(); });
+}
+
 TEST(ModesParking, ASignalEndsNeitherALockNorAWaitAndErrnoIsKept) {
   struct sigaction handler{};
   struct sigaction old{};

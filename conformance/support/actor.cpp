@@ -116,6 +116,7 @@ void Actor::resume_until_blocked() {
 }
 
 bool Actor::has_blocked() {
+  need(Features::block_hooks);
   const std::lock_guard lock(this_actor->mutex_);
   return this_actor->blocked_;
 }
@@ -145,22 +146,25 @@ void Actor::expect_block(std::function<bool()> has_blocked) {
   this_actor->changed_.notify_all();
 }
 
-void run_together(int threads, const std::function<void(int)>& body) {
+void run_together(int threads, const std::function<void(int)>& body, const std::function<void()>& at_start) {
   std::mutex mutex;
   std::condition_variable all_here;
-  int missing = threads;
+  int missing = threads + 1;
+  const auto arrive = [&] {
+    std::unique_lock lock(mutex);
+    if (--missing == 0) all_here.notify_all();
+    all_here.wait(lock, [&] { return missing == 0; });
+  };
   std::vector<std::jthread> running;
   running.reserve(static_cast<std::size_t>(threads));
   for (int index = 0; index < threads; ++index) {
     running.emplace_back([&, index] {
-      {
-        std::unique_lock lock(mutex);
-        if (--missing == 0) all_here.notify_all();
-        all_here.wait(lock, [&] { return missing == 0; });
-      }
+      arrive();
       run_reporting_exceptions([&] { body(index); });
     });
   }
+  arrive();
+  if (at_start) at_start();
 }
 
 void await(const std::function<bool()>& condition) {

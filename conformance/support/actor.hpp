@@ -44,7 +44,7 @@ class Actor {
   // Resumes it, and returns once it has blocked again. A task that ends instead fails the test.
   void resume_until_blocked();
 
-  // Whether the calling actor's task has blocked yet.
+  // Whether the calling actor's task has blocked yet. Only hooks can tell, so without them the case is not applicable.
   static bool has_blocked();
 
   // The adapter's BlockHooks. It calls them on any thread.
@@ -68,8 +68,8 @@ class Actor {
   std::thread thread_;
 };
 
-// Runs body(0) to body(threads - 1) at once, each on a new thread.
-void run_together(int threads, const std::function<void(int)>& body);
+// Runs body(0) to body(threads - 1) at once, each on a new thread. The caller runs at_start() as they begin.
+void run_together(int threads, const std::function<void(int)>& body, const std::function<void()>& at_start = nullptr);
 
 // For an event that nothing signals, such as a change of state. It has no time limit of its own.
 void await(const std::function<bool()>& condition);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 
 #include <gtest/gtest.h>
 
@@ -52,6 +53,15 @@ Actor::Task pass_through(Lock& lock) {
     EXPECT_EQ(lock.hold_count(), 1U);
     lock.unlock();
   };
+}
+
+// As run_together(), but body(0) has blocked on the lock before the others begin, so contention is not left to chance.
+template <class Lock>
+void run_contending(Lock& lock, int threads, const std::function<void(int)>& body) {
+  Actor first;
+  lock.lock();
+  first.start_until_blocked([&] { body(0); });
+  run_together(threads - 1, [&](int index) { body(index + 1); }, [&] { lock.unlock(); });
 }
 
 // Leaves the lock released, with `successor` woken inside `task`, which locks it, and yet to look at it again.

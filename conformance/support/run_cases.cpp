@@ -1,5 +1,7 @@
 #include "support/run_cases.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <span>
@@ -22,14 +24,23 @@ bool applies_in_this_mode(std::string_view suite) {
   return !restricted || contains(suite, name == "legacy" ? "Legacy" : "Lightweight");
 }
 
+std::string name_of(const testing::TestInfo& test) { return std::string(test.test_suite_name()) + "." + test.name(); }
+
+// The adapter fails the scoped form of a case that never uses a held lock, so such a case must be named here.
+bool uses_a_held_lock(const testing::TestInfo& test) {
+  constexpr std::array exceptions{"Hash.IsSpreadOverAll31BitsAndAcrossThreads", "Hash.RacingFirstHashesAgree",
+                                  "Misuse.ComesBeforeAnInterruptAndKeepsItsFlag", "Misuse.OfALockThatNobodyHolds",
+                                  "WaitInterrupt.TheFlagBelongsToOneThreadAndReadingClearsIt"};
+  return contains(test.file(), "/conformance/behaviour/") && std::ranges::count(exceptions, name_of(test)) == 0;
+}
+
 std::vector<const testing::TestInfo*> applicable_cases(bool scoped) {
   std::vector<const testing::TestInfo*> cases;
   const testing::UnitTest& all = *testing::UnitTest::GetInstance();
   for (int suite = 0; suite < all.total_test_suite_count(); ++suite) {
     for (int index = 0; index < all.GetTestSuite(suite)->total_test_count(); ++index) {
       const testing::TestInfo* test = all.GetTestSuite(suite)->GetTestInfo(index);
-      if (applies_in_this_mode(test->test_suite_name()) &&
-          (!scoped || contains(test->file(), "/conformance/behaviour/"))) {
+      if (applies_in_this_mode(test->test_suite_name()) && (!scoped || uses_a_held_lock(*test))) {
         cases.push_back(test);
       }
     }
@@ -55,10 +66,7 @@ void announce_passes(bool scoped) {
 
 std::string filter_of_applicable_cases(bool scoped) {
   std::string filter;
-  for (const testing::TestInfo* test : applicable_cases(scoped)) {
-    const std::string suite = std::string(":") + test->test_suite_name() + ".*";
-    if (!filter.ends_with(suite)) filter += suite;
-  }
+  for (const testing::TestInfo* test : applicable_cases(scoped)) filter.append(":").append(name_of(*test));
   return filter;
 }
 
