@@ -41,7 +41,7 @@ struct Choice {
   bool operator==(const Choice&) const = default;
 };
 
-// Why the scheduler is asked for a thread.
+// Why a policy is asked which thread runs next.
 enum class Turn : std::uint8_t { point, yield, blocked };
 
 class Policy {

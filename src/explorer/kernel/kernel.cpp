@@ -69,7 +69,7 @@ const Kernel::Handler* Kernel::handler_named(std::string_view name) {
       {"time", loads,
        [](Kernel& k, Args a) {
          const auto seconds =
-             static_cast<std::int64_t>((k.state.scheduler.read_clock() + wall_clock_offset) / 1'000'000'000);
+             static_cast<std::int64_t>((k.state.run_queue.read_clock() + wall_clock_offset) / 1'000'000'000);
          if (a[0] != 0) k.put(a[0], seconds);
          return Result{seconds};
        }},

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "explorer/core/outcome.hpp"
-#include "explorer/kernel/scheduler.hpp"
+#include "explorer/kernel/run_queue.hpp"
 #include "explorer/memory/memory_model.hpp"
 #include "explorer/program/program.hpp"
 
@@ -56,7 +56,7 @@ class Kernel {
       std::uint64_t flags = 0;
     };
 
-    Scheduler scheduler;
+    RunQueue run_queue;
     std::vector<Thread> threads{1};
     std::array<SignalAction, 65> signal_actions{};
     std::uint64_t pending_signals = 0;  // For the first thread that unblocks them.
@@ -148,7 +148,7 @@ class Kernel {
   static Result unsupported(const std::string& what);
   static Result at_limit(const std::string& what);
   void note(std::string text, Address address = 0) const;
-  ThreadId current() const { return state.scheduler.current(); }
+  ThreadId current() const { return state.run_queue.current(); }
   State::Thread& self() { return state.threads[current()]; }
 
   static constexpr std::int64_t process_id = 1000;  // Also the main thread's id. The others count up from it.

@@ -26,14 +26,14 @@ Kernel::Result Kernel::clone(const Arguments& arguments) {
   const Address thread_pointer = arguments[tls_last ? 4 : 3];
   const Address child_id_word = arguments[tls_last ? 3 : 4];
   if (!(flags & CLONE_THREAD) || !(flags & CLONE_VM)) return unsupported("system call clone for a new process (fork)");
-  if (state.scheduler.thread_count() == limits::threads) return at_limit(concat(limits::threads, " threads"));
+  if (state.run_queue.thread_count() == limits::threads) return at_limit(concat(limits::threads, " threads"));
 
-  const auto task = static_cast<std::int32_t>(process_id + static_cast<std::int64_t>(state.scheduler.thread_count()));
+  const auto task = static_cast<std::int32_t>(process_id + static_cast<std::int64_t>(state.run_queue.thread_count()));
   if (flags & CLONE_PARENT_SETTID) put(arguments[2], task);
   if (flags & CLONE_CHILD_SETTID) put(child_id_word, task);
   state.threads.push_back(
       {.clear_on_exit = (flags & CLONE_CHILD_CLEARTID) ? child_id_word : 0, .blocked_signals = self().blocked_signals});
-  const ThreadId child = state.scheduler.add_thread();
+  const ThreadId child = state.run_queue.add_thread();
   model_->add_thread(current());
   if (log_) note(concat("starts T", child));
   return {
@@ -48,11 +48,11 @@ Kernel::Result Kernel::exit(const Arguments& arguments) {
     return unsupported("a thread that exits holding a robust mutex");
   if (space_.admit(self().clear_on_exit, 4, page::writable)) {
     put(self().clear_on_exit, std::uint32_t{0});
-    state.scheduler.wake(self().clear_on_exit, 1);
+    state.run_queue.wake(self().clear_on_exit, 1);
   }
   note("exits");
   if (model_) model_->end_thread(current());
-  state.scheduler.exit_current();
+  state.run_queue.exit_current();
   const int status = static_cast<int>(arguments[0] & 0xff);
   if (current() == 0 && status != 0)
     return {.ending = Ending{Verdict::exit, status, concat("the main thread exited with status ", status)}};
@@ -66,7 +66,7 @@ std::optional<Nanoseconds> Kernel::deadline_from(Address time, bool absolute, bo
   constexpr std::int64_t longest = INT64_MAX / one_second;  // Linux's own timers end there.
   if (seconds >= longest) return never;
   const auto value = static_cast<Nanoseconds>(seconds * one_second + nanoseconds);
-  if (!absolute) return value + state.scheduler.now() > INT64_MAX ? never : value + state.scheduler.now();
+  if (!absolute) return value + state.run_queue.now() > INT64_MAX ? never : value + state.run_queue.now();
   return wall_clock ? value - std::min(value, wall_clock_offset) : value;
 }
 
@@ -109,7 +109,7 @@ Kernel::Result Kernel::futex_wait(const Arguments& arguments, std::uint32_t bits
     return {};
   }
   if (log_) note("futex wait on {}: sleeps", wait.futex);
-  state.scheduler.block_current(wait);
+  state.run_queue.block_current(wait);
   return {.turn = Turn::blocked};
 }
 
@@ -117,16 +117,16 @@ Kernel::Result Kernel::futex_wake(const Arguments& arguments, std::uint32_t bits
   // Linux looks the page up only for a futex that processes may share.
   if (!(arguments[1] & FUTEX_PRIVATE_FLAG) && !(space_.state(arguments[0]) & page::readable)) return {-EFAULT};
   const auto most = static_cast<std::uint32_t>(std::max(1, static_cast<int>(arguments[2])));
-  const std::uint32_t woken = state.scheduler.wake(arguments[0], most, bitset);
+  const std::uint32_t woken = state.run_queue.wake(arguments[0], most, bitset);
   if (log_) note(concat("futex wake on {}: ", count_of(woken, "waiter")), arguments[0]);
   return {.value = woken, .idle = woken == 0};
 }
 
 Kernel::Result Kernel::futex_requeue(const Arguments& arguments, bool compare) {
   if (compare && read_futex(arguments[0]) != static_cast<std::uint32_t>(arguments[5])) return {-EAGAIN};
-  const std::uint32_t woken = state.scheduler.wake(arguments[0], static_cast<std::uint32_t>(arguments[2]));
+  const std::uint32_t woken = state.run_queue.wake(arguments[0], static_cast<std::uint32_t>(arguments[2]));
   const std::uint32_t moved =
-      state.scheduler.requeue(arguments[0], arguments[4], static_cast<std::uint32_t>(arguments[3]));
+      state.run_queue.requeue(arguments[0], arguments[4], static_cast<std::uint32_t>(arguments[3]));
   if (log_) note(concat("futex requeue from {}: ", woken, " woken, ", moved, " moved"), arguments[0]);
   return {woken + moved};
 }
@@ -152,12 +152,12 @@ Kernel::Result Kernel::sleep(std::uint64_t clock, bool absolute, Address time) {
   const auto deadline = deadline_from(time, absolute, is_wall_clock(clock));
   if (!deadline) return {-EINVAL};
   note("sleeps");
-  state.scheduler.block_current({.deadline = *deadline});
+  state.run_queue.block_current({.deadline = *deadline});
   return {.turn = Turn::blocked};
 }
 
 Kernel::Result Kernel::read_clock(std::uint64_t clock, Address time, std::uint64_t unit) {
-  const Nanoseconds now = state.scheduler.read_clock() + (is_wall_clock(clock) ? wall_clock_offset : 0);
+  const Nanoseconds now = state.run_queue.read_clock() + (is_wall_clock(clock) ? wall_clock_offset : 0);
   put(time, std::array<std::uint64_t, 2>{now / one_second, now % one_second / unit});
   return {};
 }

@@ -16,12 +16,12 @@ CodeCache::CodeCache(const Program& program, const AddressSpace& space)
 
 CodeCache::Fetched CodeCache::fetch(Address pc) {
   const std::span<const std::uint8_t> bytes = bytes_at(pc);
-  if (const std::size_t next = known_meanings_.size() + 1; slot_of(pc) < slots_ && next < most_meanings) {
-    const auto& [instruction, meaning] =
-        *known_meanings_.try_emplace(isa_.decode(disassembler_, bytes), static_cast<Meaning>(next)).first;
-    meanings_[meaning] = instruction;
-    table_[slot_of(pc)] = meaning;
-    return {&meanings_[meaning], false};
+  if (const std::size_t next = entry_numbers_.size() + 1; slot_of(pc) < slots_ && next < most_entries) {
+    const auto& [instruction, number] =
+        *entry_numbers_.try_emplace(isa_.decode(disassembler_, bytes), static_cast<EntryNumber>(next)).first;
+    entries_[number] = instruction;
+    table_[slot_of(pc)] = number;
+    return {&entries_[number], false};
   }
   const auto [entry, added] = generated_.try_emplace(pc);
   Generated& known = entry->second;

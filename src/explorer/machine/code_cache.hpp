@@ -17,7 +17,7 @@ class CodeCache {
   // An instruction of the program's own read-only code that has run before, or null.
   const Instruction* find(Address pc) const {
     const std::size_t slot = slot_of(pc);
-    return slot < slots_ && table_[slot] != 0 ? &meanings_[table_[slot]] : nullptr;
+    return slot < slots_ && table_[slot] != 0 ? &entries_[table_[slot]] : nullptr;
   }
 
   struct Fetched {
@@ -31,8 +31,8 @@ class CodeCache {
  private:
   static constexpr std::size_t longest_instruction = 15;
   // Many instructions mean the same, and share one entry. That keeps what a schedule reads in the host's cache.
-  using Meaning = std::uint16_t;  // 0 for none.
-  static constexpr std::size_t most_meanings = std::size_t{1} << 16;
+  using EntryNumber = std::uint16_t;  // 0 for none.
+  static constexpr std::size_t most_entries = std::size_t{1} << 16;
   struct Hash {
     std::size_t operator()(const Instruction& key) const { return mix(mix(key.reads) + key.writes) + key.size; }
   };
@@ -51,9 +51,9 @@ class CodeCache {
   Address start_;
   int alignment_bits_;
   std::size_t slots_;
-  SparseArray<Meaning> table_;
-  SparseArray<Instruction> meanings_{most_meanings};
-  std::unordered_map<Instruction, Meaning, Hash> known_meanings_;
+  SparseArray<EntryNumber> table_;
+  SparseArray<Instruction> entries_{most_entries};
+  std::unordered_map<Instruction, EntryNumber, Hash> entry_numbers_;
   std::unordered_map<Address, Generated> generated_;  // And any other code that the table cannot hold.
 };
 

@@ -42,7 +42,7 @@ void Executor::start(MemoryModel* model, EventLog* log, std::uint64_t step_limit
 const Instruction* Executor::run(ThreadId thread, Address pc) {
   if (thread != thread_) {
     quantum_end_ = steps_ + quantum;
-    attention_at_ = steps_;
+    next_check_ = steps_;
     watch_.forget_reads();
   }
   thread_ = thread;
@@ -60,12 +60,12 @@ const Instruction* Executor::run(ThreadId thread, Address pc) {
 
 void Executor::request(Turn turn) {
   if (requested_ != Turn::yield) requested_ = turn;
-  attention_at_ = 0;
+  next_check_ = 0;
 }
 
 void Executor::halt() {
   halted_ = true;
-  attention_at_ = 0;
+  next_check_ = 0;
 }
 
 void Executor::check_memory_limit() {
@@ -73,7 +73,7 @@ void Executor::check_memory_limit() {
 }
 
 // Whether the thread goes on.
-bool Executor::attend() {
+bool Executor::check_limits_and_turn() {
   if (steps_ >= step_limit_)
     host_.end({Verdict::limit, 0, concat("the program reached the limit of ", step_limit_, " instructions")});
   check_memory_limit();
@@ -83,7 +83,7 @@ bool Executor::attend() {
     quantum_end_ = steps_ + quantum;
     watch_.forget_reads();
   }
-  attention_at_ = std::min(quantum_end_, step_limit_);
+  next_check_ = std::min(quantum_end_, step_limit_);
   const std::optional<Turn> turn = std::exchange(requested_, std::nullopt);
   return !turn || host_.take_turn(*turn);
 }
@@ -103,7 +103,7 @@ inline void Executor::propagate_views() {
 
 inline void Executor::on_instruction(Address pc) {
   const Instruction* instruction = code_.find(pc);
-  if (steps_ >= attention_at_ || log_ || !instruction || instruction->operation != Operation::ordinary ||
+  if (steps_ >= next_check_ || log_ || !instruction || instruction->operation != Operation::ordinary ||
       ((instruction->reads | instruction->writes) & views_->pending) != 0) [[unlikely]] {
     any_instruction(pc);
     return;
@@ -114,9 +114,9 @@ inline void Executor::on_instruction(Address pc) {
 }
 
 void Executor::any_instruction(Address pc) {
-  if (steps_ >= attention_at_) {
+  if (steps_ >= next_check_) {
     if (!halted_) pc_ = pc;
-    if (!attend()) {
+    if (!check_limits_and_turn()) {
       cpu_.stop();
       return;
     }

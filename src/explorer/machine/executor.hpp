@@ -30,8 +30,8 @@ class Executor {
   const Instruction* run(ThreadId thread, Address pc);
 
   void request(Turn turn);  // Before the next instruction.
-  void halt();
-  void check_memory_limit();                      // Before the next instruction, for good.
+  void halt();              // Before the next instruction, for good.
+  void check_memory_limit();
   void settle(RegisterSet registers);             // Gives these registers their final values.
   void stop_at(Address pc) { thread_end_ = pc; }  // For a bare thread, whose end is no instruction.
 
@@ -53,7 +53,7 @@ class Executor {
 
   bool is_plain_access(Address address, unsigned size, std::uint8_t permission) const;
   void begin(Address pc, const Instruction* instruction);
-  bool attend();
+  bool check_limits_and_turn();
   const Instruction* fetch();
   void follow_calls();
   void propagate_views();
@@ -83,7 +83,7 @@ class Executor {
   std::uint64_t steps_ = 0;
   std::uint64_t step_limit_ = 0;
   std::uint64_t quantum_end_ = 0;
-  std::uint64_t attention_at_ = 0;  // The step before which attend() is due.
+  std::uint64_t next_check_ = 0;  // The step before which check_limits_and_turn() is due.
   std::optional<Turn> requested_;
   bool halted_ = false;
   bool retranslate_ = false;

@@ -53,7 +53,7 @@ void Machine::set_up_bare_threads() {
   Cpu& cpu = executor_.cpu();
   cpu.save(suspended(0));
   for (const BareThread& thread : launch_.program->bare_threads) {
-    const ThreadId id = threads_.empty() ? 0 : scheduler().add_thread();
+    const ThreadId id = threads_.empty() ? 0 : run_queue().add_thread();
     cpu.restore(suspended(0));
     for (const auto& [slot, value] : thread.registers) cpu.set(slot, value);
     cpu.save(at_snapshot(id));
@@ -80,7 +80,7 @@ void Machine::restore_snapshot(std::uint64_t step_limit) {
 void Machine::run_threads() {
   const std::vector<BareThread>& bare_threads = launch_.program->bare_threads;
   while (!ended_) {
-    const ThreadId thread = scheduler().current();
+    const ThreadId thread = run_queue().current();
     enter(thread);
     if (!bare_threads.empty()) executor_.stop_at(bare_threads[thread].end);
     const Instruction* instruction = executor_.run(thread, threads_[thread].pc);
@@ -100,9 +100,9 @@ void Machine::enter(ThreadId thread) {
     cpu.restore(threads_[thread].context);
     on_cpu_ = thread;
   }
-  const Scheduler::Wakening wakening = scheduler().take_wakening();
-  if (wakening == Scheduler::Wakening::none) return;
-  const bool timed_out = wakening == Scheduler::Wakening::timed_out;
+  const RunQueue::Wakening wakening = run_queue().take_wakening();
+  if (wakening == RunQueue::Wakening::none) return;
+  const bool timed_out = wakening == RunQueue::Wakening::timed_out;
   if (timed_out) cpu.set(isa_.call_result, static_cast<std::uint64_t>(-ETIMEDOUT));
   if (phase_ == Phase::scheduling) model_.synchronize(thread);
   if (log_) log_->add({.thread = thread, .text = timed_out ? "times out" : "wakes"});
@@ -115,7 +115,7 @@ void Machine::carry_out(const Instruction& instruction) {
   } else if (instruction.operation == Operation::read_constant) {
     cpu.set(instruction.operand, instruction.constant);
   } else if (instruction.operation == Operation::read_counter) {
-    const Nanoseconds now = scheduler().read_clock();
+    const Nanoseconds now = run_queue().read_clock();
     cpu.set(instruction.operand, instruction.high_half == no_register ? now : now & low_bytes(4));
     cpu.set(instruction.high_half, now >> 32);
     cpu.set(instruction.cleared, 0);
@@ -131,7 +131,7 @@ void Machine::system_call() {
     if (executor_.pc() != launch_.program->bare_threads[on_cpu_].end)
       end({Verdict::unsupported, 0, "a litmus test cannot make a system call"});
     model_.end_thread(on_cpu_);
-    scheduler().exit_current();
+    run_queue().exit_current();
     take_turn(Turn::blocked);
     return;
   }
@@ -168,17 +168,17 @@ void Machine::start_child(const Kernel::NewThread& child) {
 
 bool Machine::take_turn(Turn turn) {
   if (turn == Turn::yield) probe_for_livelock();
-  const ThreadId before = scheduler().current();
-  if (!ended_ && !scheduler().pick(turn, choices_)) {
-    end(scheduler().waits().empty()
+  const ThreadId before = run_queue().current();
+  if (!ended_ && !run_queue().pick(turn, choices_)) {
+    end(run_queue().waits().empty()
             ? Ending{}
             : Ending{Verdict::deadlock, 0, "deadlock: every thread is blocked, and no timer is set"});
   }
-  return !ended_ && scheduler().current() == before;
+  return !ended_ && run_queue().current() == before;
 }
 
 void Machine::probe_for_livelock() {
-  const std::uint64_t changes = scheduler().wakenings() + model_.learnt().size();
+  const std::uint64_t changes = run_queue().wakenings() + model_.learnt().size();
   if (changes != changes_seen_) note_progress();
   changes_seen_ = changes;
   watch_.count_yield();
@@ -192,17 +192,17 @@ void Machine::probe_for_livelock() {
     executor_.settle(all_registers);
     watch_.sample(on_cpu_, executor_.cpu().hash_of_registers() + executor_.pc());
   }
-  const std::vector<ThreadId>& runnable = scheduler().runnable();
+  const std::vector<ThreadId>& runnable = run_queue().runnable();
   if (!std::ranges::all_of(runnable, [this](ThreadId thread) { return watch_.stuck(thread); })) {
-    scheduler().pass_time(1000);  // A spin that counts is never stuck, and may be waiting for a sleeper.
-  } else if (!scheduler().skip_to_deadline()) {
+    run_queue().pass_time(1000);  // A spin that counts is never stuck, and may be waiting for a sleeper.
+  } else if (!run_queue().skip_to_deadline()) {
     end({Verdict::livelock, 0, "livelock: a spin can never end, because no thread is left to change what it reads"});
   }
 }
 
 void Machine::shared_value_changed() {
   // With no other thread to see the change, it is only part of this thread's state.
-  if (scheduler().runnable().size() < 2) return;
+  if (run_queue().runnable().size() < 2) return;
   watch_.forget_reads();
   note_progress();
 }
@@ -224,7 +224,7 @@ void Machine::end(Ending ending) {
 }
 
 void Machine::log_final_state() {
-  for (const Wait& wait : scheduler().waits()) {
+  for (const Wait& wait : run_queue().waits()) {
     std::uint64_t value = 0;
     if (wait.futex != 0)
       value = phase_ == Phase::scheduling ? model_.newest_value(wait.futex, 4) : space_.read(wait.futex, 4);
@@ -235,7 +235,7 @@ void Machine::log_final_state() {
                .value = value,
                .expected = wait.expected});
   }
-  for (const ThreadId thread : scheduler().runnable())
+  for (const ThreadId thread : run_queue().runnable())
     log_->add({.kind = Event::Kind::spinning, .thread = thread, .address = log_->last_global(thread)});
   log_->add({.kind = Event::Kind::end, .thread = on_cpu_});
 }

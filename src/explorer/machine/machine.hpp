@@ -37,7 +37,7 @@ class Machine final : Executor::Host {
   void note_progress();
   void log_final_state();
   Outcome outcome();
-  Scheduler& scheduler() { return kernel_.state.scheduler; }
+  RunQueue& run_queue() { return kernel_.state.run_queue; }
 
   // The Cpu's contexts hold each thread's registers at the snapshot, and while another thread runs.
   static std::size_t at_snapshot(ThreadId thread) { return 2 * std::size_t{thread}; }

@@ -100,7 +100,8 @@ MemoryModel::Reading MemoryModel::read_committed(const Access& access, std::uint
   Reading reading;
   // On x86 the parts of one load read together: once one has missed a store, the others commit nothing.
   if (!(rules_.total_store_order && thread.missed))
-    reading.missed = demand(access, cell, kind == ReadKind::update, may_be_old || (weak && access.order.futex));
+    reading.missed =
+        commit_or_miss_stores(access, cell, kind == ReadKind::update, may_be_old || (weak && access.order.futex));
   thread.missed = thread.missed || reading.missed != 0;
 
   const auto value_of = [&](History::Index index) { return (history_[index].value & mask) >> access.shift(); };

@@ -210,7 +210,7 @@ class MemoryModel {
   static Position unseen_position(const Thread& thread, const Cell& cell, Cell::Use last_write);
   BufferedStore& enqueue(const Access& access, Cell& cell, std::uint64_t value, Position missed, bool atomic);
   Position write_update(const Access& access, std::uint64_t value, bool at_once);
-  Position demand(const Access& access, Cell& cell, bool for_update, bool may_miss);
+  Position commit_or_miss_stores(const Access& access, Cell& cell, bool for_update, bool may_miss);
   bool precedes(const BufferedStore& earlier, const BufferedStore& later) const;
   void commit(Thread& thread, std::size_t index);
   void publish(Thread& thread, const BufferedStore& store);

@@ -25,7 +25,7 @@ bool MemoryModel::store(const Access& access, std::uint64_t value) {
     return false;
   }
   // Nothing may commit between the load and the store of a locked instruction.
-  const Position missed = access.order.locked ? 0 : demand(access, cell, false, !access.order.kernel);
+  const Position missed = access.order.locked ? 0 : commit_or_miss_stores(access, cell, false, !access.order.kernel);
   enqueue(access, cell, value, missed, access.order.locked).continues = access.continues && rules_.total_store_order;
   if (sequential_ || access.order.locked || access.order.kernel ||
       (!rules_.total_store_order && cell.contended && choices_.choose(ChoiceKind::commit, thread.id) != 0)) {
@@ -38,7 +38,7 @@ bool MemoryModel::swap_as_store(const Access& access, std::uint64_t value) {
   Thread& thread = threads_[access.thread];
   if (thread.loads_wait) complete_fences(thread);
   Cell& cell = visit_to_write(access, false);
-  BufferedStore& store = enqueue(access, cell, value, demand(access, cell, false, true), false);
+  BufferedStore& store = enqueue(access, cell, value, commit_or_miss_stores(access, cell, false, true), false);
   store.atomic = store.also_loads = true;
   if (sequential_) drain(thread);
   return cell.contended;
@@ -50,7 +50,7 @@ bool MemoryModel::claim_reservation(const Access& access) {
   // These can commit another thread's store, which must not come between the check below and the write.
   perform_late_loads(threads_[access.thread], access.order.release ? nullptr : &access);
   Cell& cell = cells_.at(access.address);
-  const Position missed = demand(access, cell, true, true);
+  const Position missed = commit_or_miss_stores(access, cell, true, true);
   const bool lost = history_.written_by_another_since(cell.newest, access.thread, access.mask(), reservation.store);
   const bool fails = lost || (cell.contended && choices_.choose(ChoiceKind::fail_store, access.thread) != 0);
   if (log_ && cell.contended && (fails || missed != 0)) {
@@ -130,7 +130,7 @@ MemoryModel::BufferedStore& MemoryModel::enqueue(const Access& access, Cell& cel
 }
 
 // Commits other threads' buffered stores to these bytes, or chooses not to. Returns the serial of one that stays, or 0.
-Position MemoryModel::demand(const Access& access, Cell& cell, bool for_update, bool may_miss) {
+Position MemoryModel::commit_or_miss_stores(const Access& access, Cell& cell, bool for_update, bool may_miss) {
   Position missed = 0;
   const auto overlaps = [&cell, mask = access.mask()](const BufferedStore& store) {
     return store.overlaps(cell, mask);

@@ -3,16 +3,12 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "base/table.hpp"
 
 namespace fastlock::explorer {
 namespace {
 
 using Kind = Event::Kind;
-
-std::string padded(std::string text, std::size_t width) {
-  return text.append(width - std::min(width, text.size()), ' ');
-}
 
 std::string marks(const Event& access) {
   const bool load = access.kind == Kind::load;

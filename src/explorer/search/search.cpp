@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::uint64_t largest_batch = 1024;
 
-int gravity(Verdict verdict) {
+int severity(Verdict verdict) {
   if (verdict == Verdict::unsupported) return 2;
   return is_failure(verdict) ? 1 : 0;
 }
@@ -35,7 +35,7 @@ struct Summary {
 struct Job {
   std::unique_ptr<Machine> machine;
   std::size_t known_cells = 0;
-  std::vector<Finding> findings;  // Each graver than the one before.
+  std::vector<Finding> findings;  // Each more_severe than the one before.
   std::exception_ptr error;
 };
 
@@ -101,7 +101,7 @@ class Search {
     batch_[index] = {true, outcome.started_threads, verdict, outcome.steps, outcome.points, std::move(outcome.learnt)};
     if (ends_search(verdict, options_.keep_going)) stop_ = true;
     if (verdict != Verdict::passed &&
-        (job.findings.empty() || gravity(verdict) > gravity(job.findings.back().outcome.ending.verdict))) {
+        (job.findings.empty() || severity(verdict) > severity(job.findings.back().outcome.ending.verdict))) {
       job.findings.push_back({std::move(outcome), contended_, number});
     }
   }
@@ -127,7 +127,7 @@ class Search {
   }
 
   void keep_finding(Verdict verdict) {
-    if (result_.finding && gravity(result_.finding->outcome.ending.verdict) >= gravity(verdict)) return;
+    if (result_.finding && severity(result_.finding->outcome.ending.verdict) >= severity(verdict)) return;
     for (const Job& job : jobs_) {
       for (const Finding& finding : job.findings) {
         if (finding.schedule == result_.schedules) result_.finding = finding;
@@ -162,10 +162,10 @@ bool SearchResult::add(const SearchResult& later) {
   steps += later.steps;
   started_threads = started_threads || later.started_threads;
   for (const auto& [verdict, count] : later.counts) counts[verdict] += count;
-  const bool graver = later.finding && (!finding || gravity(later.finding->outcome.ending.verdict) >
-                                                        gravity(finding->outcome.ending.verdict));
-  if (graver) finding = later.finding;
-  return graver;
+  const bool more_severe = later.finding && (!finding || severity(later.finding->outcome.ending.verdict) >
+                                                             severity(finding->outcome.ending.verdict));
+  if (more_severe) finding = later.finding;
+  return more_severe;
 }
 
 SearchResult search(const Launch& launch, const SearchOptions& options) { return Search(launch, options).run(); }

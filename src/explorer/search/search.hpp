@@ -35,7 +35,7 @@ struct SearchResult {
   std::uint64_t steps = 0;
   std::map<Verdict, std::uint64_t> counts;
   bool started_threads = false;
-  std::optional<Finding> finding;  // The first of the gravest kind: unsupported, then a failure, then a limit.
+  std::optional<Finding> finding;  // The first of the most severe kind: unsupported, then a failure, then a limit.
 
   std::uint64_t failures() const;
   bool add(const SearchResult& later);  // Whether its finding is now the finding.

@@ -83,7 +83,7 @@ class Shrinker {
 
  private:
   void start_stage() { steps_ = runs_ = 0; }
-  bool tired() const { return steps_ > effort_per_stage && runs_ > fewest_runs_per_stage; }
+  bool stage_is_spent() const { return steps_ > effort_per_stage && runs_ > fewest_runs_per_stage; }
 
   std::optional<Outcome> fails(Policy& policy) {
     Outcome outcome = machine_.run(policy, std::min(limits::steps, 4 * original_.steps + 1'000'000));
@@ -95,7 +95,7 @@ class Shrinker {
   }
 
   std::optional<Outcome> find_another(bool may_reorder, std::uint64_t& tried) {
-    while (tried < most_random_schedules && !tired()) {
+    while (tried < most_random_schedules && !stage_is_spent()) {
       RandomPolicy policy(mix(++tried), original_.points, may_reorder);
       if (auto outcome = fails(policy)) return outcome;
     }
@@ -112,7 +112,7 @@ class Shrinker {
     for (std::uint32_t point = unchanged.last_reordering + 1; point-- > 0;) {
       bool has_more = true;
       for (std::size_t other = 0; has_more; ++other) {
-        if (tired()) return std::nullopt;
+        if (stage_is_spent()) return std::nullopt;
         OneMoreSwitch policy(script, point, other);
         if (auto outcome = fails(policy)) return outcome;
         has_more = policy.has_more;
@@ -124,7 +124,7 @@ class Shrinker {
   // Replaces `best` if it fails more plainly without the choices that `dropped` picks by index.
   template <typename Dropped>
   bool improve(Outcome& best, Dropped dropped) {
-    if (tired()) return false;
+    if (stage_is_spent()) return false;
     std::vector<Choice> script;
     for (std::size_t i = 0; i < best.choices.size(); ++i) {
       if (!dropped(i)) script.push_back(best.choices[i]);
@@ -143,7 +143,7 @@ class Shrinker {
   bool drop_runs(Outcome& best) {
     bool improved = false;
     for (std::size_t length = std::bit_ceil(best.choices.size()); length > 0; length /= 2) {
-      for (std::size_t end = best.choices.size(); end > 0 && !tired();
+      for (std::size_t end = best.choices.size(); end > 0 && !stage_is_spent();
            end = std::min(best.choices.size(), end - std::min(end, length))) {
         improved |= improve(best, [&](std::size_t i) { return i < end && i + length >= end; });
       }
@@ -153,7 +153,7 @@ class Shrinker {
 
   // A switch away and the switch back may only go together.
   bool drop_pair(Outcome& best) {
-    for (std::size_t second = 0; second < best.choices.size() && !tired(); ++second) {
+    for (std::size_t second = 0; second < best.choices.size() && !stage_is_spent(); ++second) {
       for (std::size_t first = 0; first + 1 < second; ++first) {
         if (improve(best, [&](std::size_t i) { return i == first || i == second; })) return true;
       }
@@ -163,7 +163,7 @@ class Shrinker {
 
   // A switch to a thread that soon switches again can go straight to the second thread.
   bool merge_switches(Outcome& best) {
-    for (std::size_t second = 1; second < best.choices.size() && !tired(); ++second) {
+    for (std::size_t second = 1; second < best.choices.size() && !stage_is_spent(); ++second) {
       if (best.choices[second - 1].kind != ChoiceKind::thread || best.choices[second].kind != ChoiceKind::thread)
         continue;
       std::vector<Choice> script = best.choices;

@@ -62,7 +62,7 @@ double steps_per_cpu_second(Run run) {
   return static_cast<double>(steps) / (cpu_seconds() - start);
 }
 
-struct Row {
+struct Figure {
   const char* name;
   double value;
   const char* unit;
@@ -70,7 +70,7 @@ struct Row {
   bool higher_is_better;
 };
 
-std::vector<Row> measure_round(const Launch& launch, HookOverhead& overhead) {
+std::vector<Figure> measure_round(const Launch& launch, HookOverhead& overhead) {
   const SearchSpeed one = measure_search(launch, 1);
   const SearchSpeed two = measure_search(launch, 2);
   const double explored = steps_per_cpu_second([&] { return overhead.run_in_explorer(); });
@@ -86,37 +86,38 @@ std::vector<Row> measure_round(const Launch& launch, HookOverhead& overhead) {
           {"instruction rate against Unicorn with empty hooks, on that code", explored / bare, "x", 0.5, true}};
 }
 
-std::vector<Row> measure(const std::string& path) {
+std::vector<Figure> measure(const std::string& path) {
   const Program program = load_program(path);
   const Launch launch{&program,
                       &program.isa->cpus.front(),
                       {"stress", scenario, "--once"},
                       {"FASTLOCK_MODE=lightweight", "GLIBC_TUNABLES=glibc.malloc.mxfast=0"}};
   HookOverhead overhead(*program.isa);
-  std::array<std::vector<Row>, round_count> rounds;
-  for (std::vector<Row>& round : rounds) round = measure_round(launch, overhead);
-  std::vector<Row> medians;
-  for (std::size_t row = 0; row < rounds[0].size(); ++row) {
-    std::ranges::sort(rounds, {}, [row](const std::vector<Row>& round) { return round[row].value; });
-    medians.push_back(rounds[round_count / 2][row]);
+  std::array<std::vector<Figure>, round_count> rounds;
+  for (std::vector<Figure>& round : rounds) round = measure_round(launch, overhead);
+  std::vector<Figure> medians;
+  for (std::size_t figure = 0; figure < rounds[0].size(); ++figure) {
+    std::ranges::sort(rounds, {}, [figure](const std::vector<Figure>& round) { return round[figure].value; });
+    medians.push_back(rounds[round_count / 2][figure]);
   }
   return medians;
 }
 
-void print_json(const std::vector<Row>& rows) {
+void print_json(const std::vector<Figure>& figures) {
   std::printf("{\"rows\":[");
-  for (const Row& row : rows) {
+  for (const Figure& figure : figures) {
     std::printf(R"(%s{"name":"%s","value":%.3f,"unit":"%s","target":%s,"higher_is_better":%s})",
-                &row == rows.data() ? "" : ",", row.name, row.value, row.unit,
-                row.target ? std::to_string(*row.target).c_str() : "null", row.higher_is_better ? "true" : "false");
+                &figure == figures.data() ? "" : ",", figure.name, figure.value, figure.unit,
+                figure.target ? std::to_string(*figure.target).c_str() : "null",
+                figure.higher_is_better ? "true" : "false");
   }
   std::printf("]}\n");
 }
 
-void print_table(const std::vector<Row>& rows) {
-  for (const Row& row : rows) {
-    std::printf("%-64s %9.2f %s", row.name, row.value, row.unit);
-    if (row.target) std::printf(" (target %g)", *row.target);
+void print_table(const std::vector<Figure>& figures) {
+  for (const Figure& figure : figures) {
+    std::printf("%-64s %9.2f %s", figure.name, figure.value, figure.unit);
+    if (figure.target) std::printf(" (target %g)", *figure.target);
     std::printf("\n");
   }
 }

@@ -19,7 +19,7 @@ struct Wait {
   ThreadId thread = 0;
 };
 
-class Scheduler {
+class RunQueue {
  public:
   enum class Wakening : std::uint8_t { none, woken, timed_out };
 

@@ -1,5 +1,5 @@
 // Which threads can run, which wait for a futex or a deadline, and the virtual clock.
-#include "explorer/kernel/scheduler.hpp"
+#include "explorer/kernel/run_queue.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -16,27 +16,27 @@ constexpr Nanoseconds most_skipped = 50'000'000;
 
 }  // namespace
 
-ThreadId Scheduler::add_thread() {
+ThreadId RunQueue::add_thread() {
   runnable_.push_back(static_cast<ThreadId>(wakenings_.size()));
   wakenings_.push_back(Wakening::none);
   return runnable_.back();
 }
 
-void Scheduler::exit_current() { std::erase(runnable_, current_); }
+void RunQueue::exit_current() { std::erase(runnable_, current_); }
 
-void Scheduler::block_current(Wait wait) {
+void RunQueue::block_current(Wait wait) {
   std::erase(runnable_, current_);
   wait.thread = current_;
   waits_.push_back(wait);
 }
 
-void Scheduler::make_runnable(ThreadId thread, Wakening why) {
+void RunQueue::make_runnable(ThreadId thread, Wakening why) {
   runnable_.insert(std::ranges::lower_bound(runnable_, thread), thread);
   wakenings_[thread] = why;
   ++wakening_count_;
 }
 
-std::uint32_t Scheduler::wake(Address futex, std::uint32_t most, std::uint32_t bitset) {
+std::uint32_t RunQueue::wake(Address futex, std::uint32_t most, std::uint32_t bitset) {
   std::uint32_t woken = 0;
   std::erase_if(waits_, [&](const Wait& wait) {
     if (woken == most || wait.futex != futex || (wait.bitset & bitset) == 0) return false;
@@ -47,7 +47,7 @@ std::uint32_t Scheduler::wake(Address futex, std::uint32_t most, std::uint32_t b
   return woken;
 }
 
-std::uint32_t Scheduler::requeue(Address from, Address to, std::uint32_t most) {
+std::uint32_t RunQueue::requeue(Address from, Address to, std::uint32_t most) {
   std::uint32_t moved = 0;
   for (Wait& wait : waits_) {
     if (moved == most || wait.futex != from) continue;
@@ -57,15 +57,15 @@ std::uint32_t Scheduler::requeue(Address from, Address to, std::uint32_t most) {
   return moved;
 }
 
-Scheduler::Wakening Scheduler::take_wakening() { return std::exchange(wakenings_[current_], Wakening::none); }
+RunQueue::Wakening RunQueue::take_wakening() { return std::exchange(wakenings_[current_], Wakening::none); }
 
-Nanoseconds Scheduler::next_deadline() const {
+Nanoseconds RunQueue::next_deadline() const {
   Nanoseconds next = never;
   for (const Wait& wait : waits_) next = std::min(next, wait.deadline);
   return next;
 }
 
-void Scheduler::pass_time(Nanoseconds time) {
+void RunQueue::pass_time(Nanoseconds time) {
   now_ += time;
   std::erase_if(waits_, [this](const Wait& wait) {
     if (wait.deadline > now_) return false;
@@ -74,20 +74,20 @@ void Scheduler::pass_time(Nanoseconds time) {
   });
 }
 
-Nanoseconds Scheduler::read_clock() {
+Nanoseconds RunQueue::read_clock() {
   // A program that keeps reading the clock is waiting for it, so it runs faster.
   pass_time(++clock_reads_ < 1000 ? time_per_point : 100 * time_per_point);
   return now_;
 }
 
-bool Scheduler::skip_to_deadline() {
+bool RunQueue::skip_to_deadline() {
   const Nanoseconds deadline = next_deadline();
   if (deadline == never) return false;
   pass_time(deadline - std::min(deadline, now_));
   return true;
 }
 
-bool Scheduler::pick(Turn turn, Choices& choices) {
+bool RunQueue::pick(Turn turn, Choices& choices) {
   pass_time(time_per_point);
   if (runnable_.empty()) {
     if (!skip_to_deadline()) return false;
