@@ -1,5 +1,7 @@
 // Runs schedules of one launch with one site weakened, or with none, and sees which sites they execute.
 #include "explorer/audit/weakened_machine.hpp"
+#include "explorer/core/scripted_policy.hpp"
+#include "explorer/search/random_policy.hpp"
 
 #include <algorithm>
 #include <utility>

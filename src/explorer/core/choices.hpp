@@ -26,6 +26,8 @@ enum class ChoiceKind : std::uint8_t {
 constexpr std::array<std::string_view, 9> choice_names{"thread",     "miss",       "stale",     "late",      "commit",
                                                        "fail_store", "false_wake", "skip_time", "futex_miss"};
 
+constexpr std::size_t index_of(ChoiceKind kind) { return static_cast<std::size_t>(kind); }
+
 constexpr bool reorders(ChoiceKind kind) {
   return kind == ChoiceKind::miss || kind == ChoiceKind::stale || kind == ChoiceKind::late ||
          kind == ChoiceKind::futex_miss;
@@ -53,46 +55,6 @@ class Policy {
 
   // One of `runnable`, or nobody for the default.
   virtual ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) = 0;
-};
-
-// Repeats a list of choices. One that no longer fits gives the default.
-class ScriptedPolicy final : public Policy {
- public:
-  explicit ScriptedPolicy(std::vector<Choice> script);
-  std::uint32_t choose(const Choice& at, std::uint32_t count) override;
-  ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) override;
-
- private:
-  std::uint32_t value_at(const Choice& at) const;
-
-  std::vector<Choice> script_;
-};
-
-// Draws a strategy and its probabilities from the seed, and then every decision.
-class RandomPolicy final : public Policy {
- public:
-  // `expected_points` is about how many times a schedule asks for a thread.
-  RandomPolicy(std::uint64_t seed, std::uint32_t expected_points, bool may_reorder);
-  std::uint32_t choose(const Choice& at, std::uint32_t count) override;
-  ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) override;
-
- private:
-  enum class Strategy { change_points, random_walk, new_priorities };
-
-  std::uint32_t below(std::uint64_t bound);
-  bool chance(unsigned percent) { return percent != 0 && below(100) < percent; }
-  unsigned one_of(std::initializer_list<unsigned> values) { return values.begin()[below(values.size())]; }
-  ThreadId walk(ThreadId current, bool must_leave, std::span<const ThreadId> runnable);
-  ThreadId by_priority(ThreadId current, bool must_leave, std::span<const ThreadId> runnable);
-
-  std::uint64_t state_;
-  Strategy strategy_;
-  std::array<unsigned, choice_names.size()> percent_{};
-  unsigned ignored_yields_ = 0;  // So that a thread can spin to its limit, and park.
-  std::vector<std::uint32_t> change_points_;
-  std::vector<std::int64_t> priorities_;
-  std::int64_t lowest_priority_ = 0;
-  std::uint32_t points_ = 0;
 };
 
 // Puts each decision to a policy, and records the answer.

@@ -130,14 +130,18 @@ class Kernel {
   Result read_clock(std::uint64_t clock, Address time, std::uint64_t unit);
   std::optional<Nanoseconds> deadline_from(Address time, bool absolute, bool wall_clock);
 
-  // process.cpp
+  // files.cpp
   Result open(Address path);
   Result read(const Arguments&);
   Result write(std::uint64_t descriptor, Address bytes, std::uint64_t size);
   Result writev(const Arguments&);
   Result poll(Address descriptors, std::uint64_t count, bool waits);
+
+  // resources.cpp
   Result getrandom(const Arguments&);
   Result resource_limit(std::uint64_t resource, Address limit);
+
+  // signals.cpp
   Result sigaction(const Arguments&);
   Result sigprocmask(const Arguments&);
   Result signal_process(std::uint64_t process, std::uint64_t signal);

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "explorer/machine/machine.hpp"
+#include "explorer/search/random_policy.hpp"
 
 namespace fastlock::explorer::litmus {
 namespace {
@@ -35,7 +35,7 @@ std::vector<Address> some_locations(const Test& test, std::uint64_t chosen) {
   return addresses;
 }
 
-State final_state(const Test& test, Machine& machine) {
+State final_state(const Test& test, BareMachine& machine) {
   State state = test.observed;
   for (auto& [place, value] : state) {
     const Location* location = test.find_location(place.location);
@@ -47,13 +47,14 @@ State final_state(const Test& test, Machine& machine) {
 
 }  // namespace
 
-Program assemble_test(const Test& test) {
+BareProgram assemble_test(const Test& test) {
   constexpr std::size_t gap = 16;  // After each thread's code, so that its end is no other thread's start.
-  Program program;
+  BareProgram assembled;
+  Program& program = assembled.program;
   program.isa = test.isa;
   const std::string filler = assemble(*test.isa, "nop");
   for (const Thread& thread : test.threads) {
-    BareThread& bare = program.bare_threads.emplace_back();
+    BareThread& bare = assembled.threads.emplace_back();
     bare.entry = code_address + program.file.size();
     program.file += assemble(*test.isa, thread.source);
     bare.end = code_address + program.file.size();
@@ -71,7 +72,7 @@ Program assemble_test(const Test& test) {
     std::memcpy(&program.file[program.segments.back().file_offset + location.address - first_location],
                 &location.initial, location.type.size);
   }
-  return program;
+  return assembled;
 }
 
 std::uint64_t default_schedules(const Test& test) {
@@ -79,9 +80,9 @@ std::uint64_t default_schedules(const Test& test) {
 }
 
 std::set<State> run_test(const Test& test, std::uint64_t schedules, std::uint64_t seed) {
-  const Program program = assemble_test(test);
-  const Launch launch{&program, &test.isa->cpus.back(), {}, {}};
-  Machine machine(launch);
+  const BareProgram assembled = assemble_test(test);
+  const Launch launch{&assembled.program, &test.isa->cpus.back(), {}, {}};
+  BareMachine machine(launch, assembled.threads);
   std::set<State> states;
   std::uint32_t points = 1;
   for (std::uint64_t i = 0; i < schedules; ++i) {

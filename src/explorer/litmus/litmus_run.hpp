@@ -5,11 +5,11 @@
 
 #include "explorer/litmus/herd_log.hpp"
 #include "explorer/litmus/litmus_file.hpp"
-#include "explorer/program/program.hpp"
+#include "explorer/machine/bare_machine.hpp"
 
 namespace fastlock::explorer::litmus {
 
-Program assemble_test(const Test& test);
+BareProgram assemble_test(const Test& test);
 
 // Enough for the rarest state of the usual shapes with this many threads.
 std::uint64_t default_schedules(const Test& test);

@@ -33,7 +33,7 @@ class Executor {
   void halt();              // Before the next instruction, for good.
   void check_memory_limit();
   void settle(RegisterSet registers);             // Gives these registers their final values.
-  void stop_at(Address pc) { thread_end_ = pc; }  // For a bare thread, whose end is no instruction.
+  void stop_at(Address pc) { thread_end_ = pc; }  // Arrival there counts as a system call. 0 is nowhere.
 
   Cpu& cpu() { return cpu_; }
   Address pc() const { return pc_; }

@@ -1,5 +1,6 @@
 // One guest process: its snapshot, and the loop that switches threads and carries out system calls.
 #include "explorer/machine/machine.hpp"
+#include "explorer/core/scripted_policy.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -23,7 +24,7 @@ Outcome Machine::run(Policy& policy, std::uint64_t step_limit) {
   if (phase_ == Phase::scheduling) {
     choices_.start(policy);
     restore_snapshot(step_limit);
-    if (!launch_.program->bare_threads.empty()) take_turn(Turn::point);
+    begin_schedule();
     run_threads();
   }
   return outcome();
@@ -33,32 +34,25 @@ void Machine::start_up() {
   phase_ = Phase::starting;
   kernel_.attach(nullptr, log_);
   executor_.start(nullptr, log_, limits::steps);
-  const Address stack = kernel_.load_program();
-  if (launch_.program->bare_threads.empty()) {
-    executor_.cpu().set(isa_.stack_pointer, stack);
-    threads_ = {{launch_.program->entry, at_snapshot(0)}};
-    on_cpu_ = 0;
-    run_threads();
-    executor_.cpu().save(at_snapshot(0));
-  } else {
-    set_up_bare_threads();
-  }
+  set_up_threads(kernel_.load_program());
   phase_ = ended_ ? Phase::ended_in_start_up : Phase::scheduling;
   space_.checkpoint();
   kernel_snapshot_ = kernel_.state;
   threads_snapshot_ = threads_;
 }
 
-void Machine::set_up_bare_threads() {
-  Cpu& cpu = executor_.cpu();
-  cpu.save(suspended(0));
-  for (const BareThread& thread : launch_.program->bare_threads) {
-    const ThreadId id = threads_.empty() ? 0 : run_queue().add_thread();
-    cpu.restore(suspended(0));
-    for (const auto& [slot, value] : thread.registers) cpu.set(slot, value);
-    cpu.save(at_snapshot(id));
-    threads_.push_back({thread.entry, at_snapshot(id)});
-  }
+void Machine::set_up_threads(Address stack) {
+  executor_.cpu().set(isa_.stack_pointer, stack);
+  threads_ = {{launch_.program->entry, at_snapshot(0)}};
+  on_cpu_ = 0;
+  run_threads();
+  executor_.cpu().save(at_snapshot(0));
+}
+
+void Machine::add_first_thread(Address entry, Address end) {
+  const ThreadId id = threads_.empty() ? 0 : run_queue().add_thread();
+  executor_.cpu().save(at_snapshot(id));
+  threads_.push_back({entry, at_snapshot(id), end});
 }
 
 void Machine::restore_snapshot(std::uint64_t step_limit) {
@@ -78,11 +72,10 @@ void Machine::restore_snapshot(std::uint64_t step_limit) {
 
 // Until the program ends or, in start-up, is about to start a thread.
 void Machine::run_threads() {
-  const std::vector<BareThread>& bare_threads = launch_.program->bare_threads;
   while (!ended_) {
     const ThreadId thread = run_queue().current();
     enter(thread);
-    if (!bare_threads.empty()) executor_.stop_at(bare_threads[thread].end);
+    executor_.stop_at(threads_[thread].end);
     const Instruction* instruction = executor_.run(thread, threads_[thread].pc);
     threads_[thread].pc = executor_.pc();
     if (!instruction) continue;
@@ -127,14 +120,6 @@ void Machine::carry_out(const Instruction& instruction) {
 }
 
 void Machine::system_call() {
-  if (!launch_.program->bare_threads.empty()) {
-    if (executor_.pc() != launch_.program->bare_threads[on_cpu_].end)
-      end({Verdict::unsupported, 0, "a litmus test cannot make a system call"});
-    model_.end_thread(on_cpu_);
-    run_queue().exit_current();
-    take_turn(Turn::blocked);
-    return;
-  }
   Cpu& cpu = executor_.cpu();
   Kernel::Arguments arguments{};
   for (std::size_t i = 0; i < arguments.size(); ++i) arguments[i] = cpu.get(isa_.call_arguments[i]);
@@ -250,11 +235,6 @@ Outcome Machine::outcome() {
           .choices = choices_.made(),
           .learnt = model_.learnt(),
           .output = kernel_.state.output};
-}
-
-std::uint64_t Machine::register_value(ThreadId thread, unsigned slot) {
-  enter(thread);
-  return executor_.cpu().get(slot);
 }
 
 }  // namespace fastlock::explorer

@@ -6,7 +6,7 @@
 
 namespace fastlock::explorer {
 
-class Machine final : Executor::Host {
+class Machine : Executor::Host {
  public:
   // The launch, its program and the log must outlive the machine. A machine with a log is for one schedule.
   explicit Machine(const Launch& launch, EventLog* log = nullptr);
@@ -15,33 +15,39 @@ class Machine final : Executor::Host {
   void set_contended(std::span<const Address> cells) { model_.set_contended(cells); }
   Outcome run(Policy& policy, std::uint64_t step_limit = limits::steps);
 
-  // The state that the last schedule left.
-  std::uint64_t register_value(ThreadId thread, unsigned slot);
-  std::uint64_t memory_value(Address address, unsigned size) { return model_.newest_value(address, size); }
+ protected:
+  // Makes the threads that every schedule starts with. Here that is the main thread, which runs start-up.
+  virtual void set_up_threads(Address stack);
+  virtual void begin_schedule() {}
+  virtual void system_call();
+
+  // For set_up_threads(). The thread has the registers that the Cpu has now, and makes a system call at `end`.
+  void add_first_thread(Address entry, Address end);
+  void enter(ThreadId thread);  // Puts its registers on the Cpu.
+  bool take_turn(Turn turn) final;
+  void end(Ending ending) final;
+
+  // The Cpu's contexts hold each thread's registers at the snapshot, and while another thread runs.
+  static std::size_t at_snapshot(ThreadId thread) { return 2 * std::size_t{thread}; }
+  static std::size_t suspended(ThreadId thread) { return at_snapshot(thread) + 1; }
+
+  Executor& executor() { return executor_; }
+  MemoryModel& model() { return model_; }
+  RunQueue& run_queue() { return kernel_.state.run_queue; }
 
  private:
-  bool take_turn(Turn turn) override;
-  void shared_value_changed() override;
-  void fault(int signal, std::string what) override { end(kernel_.fault(signal, std::move(what))); }
-  void end(Ending ending) override;
+  void shared_value_changed() final;
+  void fault(int signal, std::string what) final { end(kernel_.fault(signal, std::move(what))); }
 
   void start_up();
-  void set_up_bare_threads();
   void restore_snapshot(std::uint64_t step_limit);
   void run_threads();
-  void enter(ThreadId thread);
   void carry_out(const Instruction& instruction);
-  void system_call();
   void start_child(const Kernel::NewThread& child);
   void probe_for_livelock();
   void note_progress();
   void log_final_state();
   Outcome outcome();
-  RunQueue& run_queue() { return kernel_.state.run_queue; }
-
-  // The Cpu's contexts hold each thread's registers at the snapshot, and while another thread runs.
-  static std::size_t at_snapshot(ThreadId thread) { return 2 * std::size_t{thread}; }
-  static std::size_t suspended(ThreadId thread) { return at_snapshot(thread) + 1; }
 
   const Launch& launch_;
   const Isa& isa_;
@@ -56,6 +62,7 @@ class Machine final : Executor::Host {
   struct ThreadState {
     Address pc = 0;
     std::size_t context = 0;
+    Address end = 0;
   };
   enum class Phase { unstarted, starting, scheduling, ended_in_start_up };
   Phase phase_ = Phase::unstarted;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "explorer/isa/isa.hpp"
@@ -19,13 +18,6 @@ struct Segment {
   bool executable = false;
 };
 
-// A thread that exists from the start and has no stack, as in a litmus test. It ends when it reaches `end`.
-struct BareThread {
-  Address entry = 0;
-  Address end = 0;
-  std::vector<std::pair<unsigned, std::uint64_t>> registers;  // Slot and value.
-};
-
 struct Program {
   const Isa* isa = nullptr;
   std::string file;
@@ -34,7 +26,6 @@ struct Program {
   Address entry = 0;
   Address headers = 0;
   unsigned header_count = 0;
-  std::vector<BareThread> bare_threads;  // If there are any, they run instead of `entry`.
 
   // The first segment of read-only code. The guest may not change it, so it is decoded only once.
   Segment fixed_code() const {

@@ -2,6 +2,7 @@
 #include "explorer/replay/rerun.hpp"
 
 #include "base/text.hpp"
+#include "explorer/core/scripted_policy.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/program/symbols.hpp"
 #include "explorer/report/trace.hpp"

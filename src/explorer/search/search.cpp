@@ -11,6 +11,7 @@
 
 #include "base/clock.hpp"
 #include "explorer/machine/machine.hpp"
+#include "explorer/search/random_policy.hpp"
 
 namespace fastlock::explorer {
 namespace {

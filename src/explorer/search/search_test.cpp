@@ -1,7 +1,9 @@
 // Searches the test programs, whose verdicts are known, on each architecture that this build has a compiler for.
 #include "explorer/search/search.hpp"
 
+#include "explorer/core/scripted_policy.hpp"
 #include "explorer/machine/machine.hpp"
+#include "explorer/search/random_policy.hpp"
 #include "explorer/search/shrink.hpp"
 #include "explorer/tests/support.hpp"
 

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "explorer/core/scripted_policy.hpp"
 #include "explorer/machine/machine.hpp"
+#include "explorer/search/random_policy.hpp"
 
 namespace fastlock::explorer {
 namespace {

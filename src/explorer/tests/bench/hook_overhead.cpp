@@ -2,6 +2,7 @@
 #include "explorer/tests/bench/hook_overhead.hpp"
 
 #include "base/text.hpp"
+#include "explorer/core/scripted_policy.hpp"
 #include "explorer/isa/machine_code.hpp"
 
 namespace fastlock::explorer {
@@ -36,26 +37,26 @@ constexpr std::array<Workload, 3> workloads{{
      "unimp"},
 }};
 
-Program made_up_program(const Isa& isa) {
+BareProgram made_up_program(const Isa& isa) {
   const Workload& workload = workloads.at(static_cast<std::size_t>(isa.architecture));
   Program program;
   program.isa = &isa;
   program.file = assemble(isa, concat(workload.start, "\n.rept 250\n", workload.step, "\n.endr\n"));
-  program.bare_threads.push_back({code_address, code_address + program.file.size(), {}});
+  const BareThread thread{code_address, code_address + program.file.size(), {}};
   program.file += assemble(isa, std::string(workload.trap));
   program.segments = {{code_address, program.file.size(), 0, program.file.size(), false, true},
                       {data_address, data_size, 0, 0, true, false}};
-  return program;
+  return {program, {thread}};
 }
 
 }  // namespace
 
 HookOverhead::HookOverhead(const Isa& isa)
-    : program_(made_up_program(isa)),
-      launch_{&program_, &isa.cpus.front(), {}, {}},
-      machine_(launch_),
+    : made_up_(made_up_program(isa)),
+      launch_{&made_up_.program, &isa.cpus.front(), {}, {}},
+      machine_(launch_, made_up_.threads),
       cpu_(isa, isa.cpus.front(), space_.host(0), hooks_) {
-  std::memcpy(space_.host(code_address), program_.file.data(), program_.file.size());
+  std::memcpy(space_.host(code_address), made_up_.program.file.data(), made_up_.program.file.size());
   steps_ = run_in_explorer();
   run_with_empty_hooks();
 }

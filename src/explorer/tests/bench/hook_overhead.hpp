@@ -1,7 +1,7 @@
 // Runs the same machine code in the explorer, and in Unicorn with empty code and memory hooks.
 #pragma once
 
-#include "explorer/machine/machine.hpp"
+#include "explorer/machine/bare_machine.hpp"
 
 namespace fastlock::explorer {
 
@@ -22,9 +22,9 @@ class HookOverhead {
     void on_store(Address, unsigned, std::uint64_t) {}
   };
 
-  Program program_;
+  BareProgram made_up_;
   Launch launch_;
-  Machine machine_;
+  BareMachine machine_;
   AddressSpace space_;
   EmptyHooks hooks_;
   Cpu cpu_;

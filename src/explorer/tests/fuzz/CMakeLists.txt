@@ -6,7 +6,7 @@ set(fastlock_shared_dependencies ON)
 include(../../dependencies.cmake)
 add_subdirectory(../../../base base)
 
-set(folders core isa program memory kernel machine litmus)
+set(folders core isa program memory kernel machine search litmus)
 list(TRANSFORM folders REPLACE ".+" "../../\\0/*.cpp")
 file(GLOB engine CONFIGURE_DEPENDS ${folders})
 list(FILTER engine EXCLUDE REGEX "(_test|/symbols)\\.cpp$")

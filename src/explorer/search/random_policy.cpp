@@ -1,0 +1,72 @@
+// A policy that makes each decision at random.
+#include "explorer/search/random_policy.hpp"
+
+#include <algorithm>
+
+namespace fastlock::explorer {
+namespace {
+
+constexpr std::uint64_t priority_range = 1 << 30;
+
+}  // namespace
+
+RandomPolicy::RandomPolicy(std::uint64_t seed, std::uint32_t expected_points, bool may_reorder)
+    : state_(seed), switching_(static_cast<Switching>(below(3))) {
+  percent_[index_of(ChoiceKind::thread)] = one_of({3, 10, 30, 60});
+  if (may_reorder) {
+    percent_[index_of(ChoiceKind::miss)] = percent_[index_of(ChoiceKind::futex_miss)] = one_of({5, 30, 50, 85});
+    percent_[index_of(ChoiceKind::stale)] = one_of({0, 20, 50, 85});
+    percent_[index_of(ChoiceKind::late)] = one_of({0, 0, 30, 70});
+    percent_[index_of(ChoiceKind::commit)] = one_of({0, 0, 0, 50});
+  }
+  // Most schedules have no spurious event, since a spurious wake-up can hide a lost one.
+  percent_[index_of(ChoiceKind::fail_store)] = one_of({0, 0, 0, 25});
+  percent_[index_of(ChoiceKind::false_wake)] = one_of({0, 0, 0, 25});
+  percent_[index_of(ChoiceKind::skip_time)] = one_of({0, 2, 10, 40});
+  ignored_yields_ = one_of({0, 0, 0, 0, 0, 4, 30, 150});
+  if (switching_ == Switching::change_points) {
+    change_points_.resize(1 + below(4));
+    for (std::uint32_t& point : change_points_) point = below(std::max(expected_points, 1U));
+  }
+}
+
+std::uint32_t RandomPolicy::below(std::uint64_t bound) {
+  state_ += 0x9e3779b97f4a7c15;
+  return static_cast<std::uint32_t>((mix(state_) >> 32) * bound >> 32);
+}
+
+std::uint32_t RandomPolicy::choose(const Choice& at, std::uint32_t count) {
+  return chance(percent_.at(index_of(at.kind))) ? 1 + below(count - 1) : 0;
+}
+
+ThreadId RandomPolicy::choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) {
+  if (turn == Turn::yield && ignored_yields_ != 0) {
+    --ignored_yields_;
+    return at.thread;
+  }
+  const bool must_leave = turn != Turn::point;
+  if (switching_ == Switching::random_walk) return walk(at.thread, must_leave, runnable);
+  return by_priority(at.thread, turn == Turn::yield, runnable);
+}
+
+ThreadId RandomPolicy::walk(ThreadId current, bool must_leave, std::span<const ThreadId> runnable) {
+  if (!must_leave && !chance(percent_[index_of(ChoiceKind::thread)])) return current;
+  ThreadId next = current;
+  while (next == current) next = runnable[below(runnable.size())];
+  return next;
+}
+
+// Probabilistic concurrency testing (Burckhardt and others, 2010), and a variant that keeps drawing priorities.
+ThreadId RandomPolicy::by_priority(ThreadId current, bool must_leave, std::span<const ThreadId> runnable) {
+  while (priorities_.size() <= std::max(current, runnable.back())) priorities_.push_back(below(priority_range));
+  if (must_leave || std::ranges::count(change_points_, points_) != 0) {
+    priorities_[current] = --lowest_priority_;
+  } else if (switching_ == Switching::new_priorities) {
+    priorities_[current] = below(priority_range);
+  }
+  ++points_;
+  return *std::ranges::max_element(runnable,
+                                   [this](ThreadId a, ThreadId b) { return priorities_[a] < priorities_[b]; });
+}
+
+}  // namespace fastlock::explorer
