@@ -2,12 +2,11 @@
 #include "explorer/audit/audit.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <mutex>
-#include <thread>
 
 #include "base/text.hpp"
 #include "explorer/audit/weakened_machine.hpp"
+#include "explorer/search/worker_pool.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -93,30 +92,15 @@ class Audit {
   void for_each_trial(std::size_t parts, const std::string& stage,
                       const std::function<void(std::size_t trial, std::size_t part)>& work) {
     const std::size_t count = trials_.size() * parts;
-    std::vector<std::exception_ptr> errors(count);
-    std::atomic<std::size_t> next = 0;
-    const auto serve = [&](bool reports) {
-      for (std::size_t item = next++; item < count; item = next++) {
-        if (reports && options_.progress) options_.progress(concat(stage, ", ", item * 100 / count, "%"));
-        try {
-          work(item / parts, item % parts);
-        } catch (const UnweakenedEnding& unweakened) {
-          errors[item] = std::make_exception_ptr(BrokenTrial{item / parts, unweakened.ending});
-        } catch (...) {
-          errors[item] = std::current_exception();
-        }
-        if (errors[item]) next = count;
+    share_work(count, options_.jobs, [&](unsigned job, std::uint64_t item) {
+      if (job == 0 && options_.progress) options_.progress(concat(stage, ", ", item * 100 / count, "%"));
+      try {
+        work(item / parts, item % parts);
+      } catch (const UnweakenedEnding& unweakened) {
+        throw BrokenTrial{item / parts, unweakened.ending};
       }
-    };
-    {
-      std::vector<std::jthread> others;
-      for (std::size_t job = 1; job < std::min<std::size_t>(options_.jobs, count); ++job)
-        others.emplace_back(serve, false);
-      serve(true);
-    }
-    for (const std::exception_ptr& error : errors) {
-      if (error) std::rethrow_exception(error);
-    }
+      return true;
+    });
   }
 
   const BarrierSites& sites_;

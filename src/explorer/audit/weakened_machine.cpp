@@ -1,12 +1,25 @@
 // Runs schedules of one launch with one site weakened, or with none, and sees which sites they execute.
 #include "explorer/audit/weakened_machine.hpp"
 #include "explorer/core/scripted_policy.hpp"
-#include "explorer/search/random_policy.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace fastlock::explorer {
+namespace {
+
+// Learns from each schedule at once. The audit's jobs each have a search of their own, so none needs batches.
+class AuditStrategy final : public RandomStrategy {
+ public:
+  AuditStrategy(std::uint64_t seed, Knowledge start) : RandomStrategy(mix(seed), std::move(start)) {}
+
+  void learn(const Outcome& outcome) override {
+    known_.expected_points = (3 * known_.expected_points + outcome.points) / 4 + 1;
+    known_.contended.insert(known_.contended.end(), outcome.learnt.begin(), outcome.learnt.end());
+  }
+};
+
+}  // namespace
 
 WeakenedMachine::WeakenedMachine(const Launch& launch, const BarrierSites& sites)
     : sites_(sites),
@@ -43,55 +56,45 @@ const Instruction* WeakenedMachine::intercept(Address pc, ThreadId thread, bool 
   return instruction;
 }
 
-Outcome WeakenedMachine::run(Policy& policy, std::uint64_t step_limit) {
+void WeakenedMachine::run(Strategy& strategy, const Budget& budget, const OutcomeVisitor& visit) {
   calls_.clear();
-  return machine_.run(policy, step_limit);
-}
-
-void WeakenedMachine::learn(const Outcome& outcome, Survey& survey) {
-  survey.expected_points = (3 * survey.expected_points + outcome.points) / 4 + 1;
-  if (outcome.learnt.empty()) return;
-  survey.contended.insert(survey.contended.end(), outcome.learnt.begin(), outcome.learnt.end());
-  std::ranges::sort(survey.contended);
-  machine_.set_contended(survey.contended);
+  run_schedules(machine_, strategy, budget, [&](const Outcome& outcome) {
+    calls_.clear();
+    return visit(outcome);
+  });
 }
 
 Survey WeakenedMachine::survey(std::uint64_t schedules, std::uint64_t seed) {
-  Survey survey;
   weakened_.reset();
-  machine_.set_contended({});
-  for (std::uint64_t number = 1; number <= schedules; ++number) {
-    RandomPolicy policy(mix(mix(seed) + number), survey.expected_points, true);
-    const Outcome outcome = run(policy, limits::steps);
+  AuditStrategy strategy(seed, {});
+  std::uint64_t most_steps = 0;
+  run(strategy, {schedules}, [&](const Outcome& outcome) {
     if (outcome.ending.verdict != Verdict::passed) throw UnweakenedEnding{outcome.ending};
-    learn(outcome, survey);
-    survey.most_steps = std::max(survey.most_steps, outcome.steps);
-    if (!outcome.started_threads) break;
-  }
-  survey.reach = reach_;
-  return survey;
+    most_steps = std::max(most_steps, outcome.steps);
+    return outcome.started_threads;
+  });
+  return {reach_, strategy.known(), most_steps};
 }
 
-std::optional<Verdict> WeakenedMachine::search_without(std::size_t site, Survey survey, std::uint64_t schedules,
+std::optional<Verdict> WeakenedMachine::search_without(std::size_t site, const Survey& survey, std::uint64_t schedules,
                                                        std::uint64_t seed) {
   // A weakened program may run for ever. That proves nothing, so it need not take long.
   const std::uint64_t step_limit = std::min(limits::steps, 1'000'000 + 10 * survey.most_steps);
   weakened_ = site;
-  machine_.set_contended(survey.contended);
-  for (std::uint64_t number = 1; number <= schedules; ++number) {
-    RandomPolicy policy(mix(mix(seed) + number), survey.expected_points, true);
-    const Outcome outcome = run(policy, step_limit);
-    if (is_failure(outcome.ending.verdict)) {
-      // The weakening is to blame only if the same choices pass without it.
-      weakened_.reset();
-      ScriptedPolicy same_choices(outcome.choices);
-      const Ending ending = run(same_choices, limits::steps).ending;
-      if (ending.verdict != Verdict::passed) throw UnweakenedEnding{ending};
-      return outcome.ending.verdict;
-    }
-    learn(outcome, survey);
-  }
-  return std::nullopt;
+  AuditStrategy strategy(seed, survey.known);
+  std::optional<Outcome> failure;
+  run(strategy, {.schedules = schedules, .steps = step_limit}, [&](const Outcome& outcome) {
+    if (is_failure(outcome.ending.verdict)) failure = outcome;
+    return !failure;
+  });
+  if (!failure) return std::nullopt;
+
+  // The weakening is to blame only if the same choices pass without it.
+  weakened_.reset();
+  ScriptedPolicy same_choices(failure->choices);
+  const Ending ending = machine_.run(same_choices).ending;
+  if (ending.verdict != Verdict::passed) throw UnweakenedEnding{ending};
+  return failure->ending.verdict;
 }
 
 }  // namespace fastlock::explorer

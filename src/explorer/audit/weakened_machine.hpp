@@ -7,6 +7,7 @@
 #include "explorer/audit/sites.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/program/interceptor.hpp"
+#include "explorer/search/schedule_loop.hpp"
 
 namespace fastlock::explorer {
 
@@ -15,8 +16,7 @@ struct Survey {
   enum class Reach : std::uint8_t { not_at_all, in_start_up, in_schedule };
 
   std::vector<Reach> reach;  // Of each site.
-  std::vector<Address> contended;
-  std::uint32_t expected_points = 1;
+  Knowledge known;
   std::uint64_t most_steps = 0;
 };
 
@@ -33,12 +33,12 @@ class WeakenedMachine final : Interceptor {
   // Both throw UnweakenedEnding. Each result depends on nothing but the arguments.
   Survey survey(std::uint64_t schedules, std::uint64_t seed);
   // How the first failing schedule ended, if one did.
-  std::optional<Verdict> search_without(std::size_t site, Survey survey, std::uint64_t schedules, std::uint64_t seed);
+  std::optional<Verdict> search_without(std::size_t site, const Survey& survey, std::uint64_t schedules,
+                                        std::uint64_t seed);
 
  private:
   const Instruction* intercept(Address pc, ThreadId thread, bool in_schedule) override;
-  Outcome run(Policy& policy, std::uint64_t step_limit);
-  void learn(const Outcome& outcome, Survey& survey);
+  void run(Strategy& strategy, const Budget& budget, const OutcomeVisitor& visit);
 
   struct Watched {
     const Instruction* instruction = nullptr;

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "explorer/search/random_policy.hpp"
+#include "explorer/search/schedule_loop.hpp"
 
 namespace fastlock::explorer::litmus {
 namespace {
@@ -34,6 +34,24 @@ std::vector<Address> some_locations(const Test& test, std::uint64_t chosen) {
   }
   return addresses;
 }
+
+class LitmusStrategy final : public RandomStrategy {
+ public:
+  LitmusStrategy(const Test& test, std::uint64_t seed) : RandomStrategy(mix(seed) - 1), test_(test) {}
+
+  // In a program, contention is found as it runs. Some schedules here must find it too, so that herd7 checks that.
+  std::uint64_t start_batch(std::uint64_t done) override {
+    if (done % 16 == 0 || done % 16 >= 13) known_.contended = some_locations(test_, done % 16 == 0 ? ~0ULL : mix(done));
+    return 1;
+  }
+
+  void learn(const Outcome& outcome) override {
+    known_.expected_points = std::max(known_.expected_points, outcome.points);
+  }
+
+ private:
+  const Test& test_;
+};
 
 State final_state(const Test& test, BareMachine& machine) {
   State state = test.observed;
@@ -84,17 +102,13 @@ std::set<State> run_test(const Test& test, std::uint64_t schedules, std::uint64_
   const Launch launch{&assembled.program, &test.isa->cpus.back(), {}, {}};
   BareMachine machine(launch, assembled.threads);
   std::set<State> states;
-  std::uint32_t points = 1;
-  for (std::uint64_t i = 0; i < schedules; ++i) {
-    // In a program, contention is found as it runs. Some schedules here must find it too, so that herd7 checks that.
-    if (i % 16 == 0 || i % 16 >= 13) machine.set_contended(some_locations(test, i % 16 == 0 ? ~0ULL : mix(i)));
-    RandomPolicy policy(mix(mix(seed) + i), points, true);
-    const Outcome outcome = machine.run(policy, step_limit);
+  LitmusStrategy strategy(test, seed);
+  run_schedules(machine, strategy, {.schedules = schedules, .steps = step_limit}, [&](const Outcome& outcome) {
     if (outcome.ending.verdict != Verdict::passed)
       throw Error(concat("P", outcome.thread, " does not run to its end: ", outcome.ending.what));
-    points = std::max(points, outcome.points);
     states.insert(final_state(test, machine));
-  }
+    return true;
+  });
   return states;
 }
 

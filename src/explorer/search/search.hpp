@@ -5,22 +5,18 @@
 #include <map>
 #include <optional>
 
-#include "explorer/core/outcome.hpp"
 #include "explorer/program/program.hpp"
+#include "explorer/search/schedule_loop.hpp"
 
 namespace fastlock::explorer {
-
-struct Budget {
-  std::uint64_t schedules = 10'000;
-  std::optional<double> seconds{};
-};
 
 struct SearchOptions {
   Budget budget{};
   std::uint64_t seed = 1;
   unsigned jobs = 1;
   bool keep_going = false;
-  std::function<void(std::uint64_t schedules, std::uint64_t failures)> progress{};  // Called on the caller's thread.
+  // Called as each schedule ends, with the counts before it. The calls come from any job, one at a time.
+  std::function<void(std::uint64_t schedules, std::uint64_t failures)> progress{};
 };
 
 // A schedule that did not pass, with what it takes to run it again.

@@ -5,7 +5,6 @@
 
 #include "explorer/core/scripted_policy.hpp"
 #include "explorer/machine/machine.hpp"
-#include "explorer/search/random_policy.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -56,7 +55,11 @@ class OneMoreSwitch final : public Policy {
 
 class Shrinker {
  public:
-  Shrinker(const Launch& launch, const Finding& finding) : original_(finding.outcome), machine_(launch) {
+  Shrinker(const Launch& launch, const Finding& finding)
+      : original_(finding.outcome),
+        known_{finding.contended, original_.points},
+        step_limit_(std::min(limits::steps, 4 * original_.steps + 1'000'000)),
+        machine_(launch) {
     machine_.set_contended(finding.contended);
   }
 
@@ -87,21 +90,30 @@ class Shrinker {
   void start_stage() { steps_ = runs_ = 0; }
   bool stage_is_spent() const { return steps_ > effort_per_stage && runs_ > fewest_runs_per_stage; }
 
-  std::optional<Outcome> fails(Policy& policy) {
-    Outcome outcome = machine_.run(policy, std::min(limits::steps, 4 * original_.steps + 1'000'000));
+  // Charges a schedule to the stage, and says whether it failed as the original did.
+  bool failed_alike(const Outcome& outcome) {
     steps_ += outcome.steps;
     ++runs_;
-    if (outcome.ending.verdict != original_.ending.verdict || outcome.ending.code != original_.ending.code)
-      return std::nullopt;
+    return outcome.ending.verdict == original_.ending.verdict && outcome.ending.code == original_.ending.code;
+  }
+
+  std::optional<Outcome> fails(Policy& policy) {
+    Outcome outcome = machine_.run(policy, step_limit_);
+    if (!failed_alike(outcome)) return std::nullopt;
     return outcome;
   }
 
   std::optional<Outcome> find_another(bool may_reorder, std::uint64_t& tried) {
-    while (tried < most_random_schedules && !stage_is_spent()) {
-      RandomPolicy policy(mix(++tried), original_.points, may_reorder);
-      if (auto outcome = fails(policy)) return outcome;
-    }
-    return std::nullopt;
+    if (stage_is_spent()) return std::nullopt;
+    std::optional<Outcome> found;
+    RandomStrategy strategy(tried, known_, may_reorder);
+    const Budget budget{.schedules = most_random_schedules - tried, .steps = step_limit_};
+    run_schedules(machine_, strategy, budget, [&](const Outcome& outcome) {
+      ++tried;
+      if (failed_alike(outcome)) found = outcome;
+      return !found && !stage_is_spent();
+    });
+    return found;
   }
 
   // A load that missed a store could often just have run before it. So drop the reorderings, and try a switch at each
@@ -187,6 +199,8 @@ class Shrinker {
   }
 
   const Outcome& original_;
+  Knowledge known_;
+  std::uint64_t step_limit_;
   Machine machine_;
   std::uint64_t steps_ = 0;
   std::uint64_t runs_ = 0;
