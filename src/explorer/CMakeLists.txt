@@ -33,7 +33,7 @@ target_compile_options(fastlock_explorer PRIVATE -O0 -g1)
 fastlock_explorer_sources(sources commands/*.cpp)
 add_executable(fastlock-explorer ${sources})
 set_target_properties(fastlock-explorer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer fastlock_command fastlock_runner)
+target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer fastlock_command)
 
 install(TARGETS fastlock-explorer DESTINATION bin)
 
@@ -41,7 +41,7 @@ add_subdirectory(tests/guests)
 set(guests ${CMAKE_CURRENT_BINARY_DIR}/tests/guests)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
-fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} LIBRARIES fastlock_explorer fastlock_runner)
+fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} LIBRARIES fastlock_explorer)
 add_dependencies(fastlock_explorer_tests fastlock_explorer_guests fastlock-explorer fastlock_cli)
 set_target_properties(fastlock_explorer_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 list(JOIN guest_architectures " " architectures)

@@ -112,6 +112,13 @@ TEST_P(AuditCommand, SaysWhenItChangesTheProgramsEnvironment) {
   EXPECT_EQ(audit({}, "broken").find("fast bins are off") != std::string::npos, GetParam() == "riscv64");
 }
 
+TEST_P(AuditCommand, RunsFromTheExplorersOwnProgramWhichRefusesABadPlan) {
+  write_source(reasons_);
+  const std::string explorer = fs::path(FASTLOCK_PROGRAM).replace_filename("fastlock-explorer");
+  EXPECT_TRUE(mentions(run({explorer, "audit", "--", guest(), "broken"}), {"exit 1\n", "does not pass with nothing"}));
+  EXPECT_TRUE(mentions(run({explorer, "audit-plan", "100", "1", "1", "99"}), {"exit 2\n", "not the plan of an audit"}));
+}
+
 TEST_P(AuditCommand, RefusesBadOptions) {
   write_source({});
   EXPECT_TRUE(mentions(audit({"--target", "x86_64"}), {"exit 2\n", "--target is for the matrix"}));

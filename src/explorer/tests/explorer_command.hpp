@@ -1,9 +1,12 @@
 // A fixture that runs fastlock in a scratch directory.
 #pragma once
 
+#include <sys/wait.h>
+
+#include <cstdio>
+
 #include "base/files.hpp"
 #include "explorer/tests/support.hpp"
-#include "runner/process/process.hpp"
 
 namespace fastlock::explorer {
 
@@ -11,8 +14,14 @@ class ExplorerCommand : public ::testing::Test {
  protected:
   // "exit N" and a new line, and then the output.
   std::string run(const Strings& command) const {
-    const runner::Captured result = runner::capture({command, {}, scratch_.path()});
-    return concat("exit ", result.exit.signal == 0 ? result.exit.status : -result.exit.signal, "\n", result.output);
+    const std::string script =
+        concat("cd ", shell_word(scratch_.path().string()), " && exec ", shell_words(command), " </dev/null 2>&1");
+    FILE* pipe = popen(script.c_str(), "r");
+    if (!pipe) throw Error("cannot start " + script);
+    std::string output;
+    for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) output += static_cast<char>(byte);
+    const int status = pclose(pipe);
+    return concat("exit ", WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), "\n", output);
   }
   std::string fastlock(Strings arguments) const {
     arguments.insert(arguments.begin(), FASTLOCK_PROGRAM);

@@ -1,0 +1,94 @@
+// Turns the plan of an audit into words, and back.
+#include "command/audit_plan.hpp"
+
+#include "base/error.hpp"
+
+namespace fastlock::cli {
+namespace {
+
+// The order of the words, for both directions.
+template <typename Coder>
+void code_plan(Coder& coder, AuditPlan& plan) {
+  const auto code_words = [&](Strings& list) {
+    for (std::string& word : coder.list(list)) coder.field(word);
+  };
+  coder.field(plan.schedules);
+  coder.field(plan.seed);
+  coder.field(plan.jobs);
+  code_words(plan.ignored);
+  for (AuditPlan::Subject& subject : coder.list(plan.subjects)) {
+    coder.field(subject.title);
+    coder.field(subject.cpu);
+    for (AuditPlan::Trial& trial : coder.list(subject.trials)) {
+      coder.field(trial.scenario);
+      coder.field(trial.name);
+      code_words(trial.environment);
+      code_words(trial.arguments);
+      coder.field(trial.schedules);
+    }
+  }
+}
+
+struct PlanWriter {
+  template <typename Value>
+  void field(const Value& value) {
+    written.push_back(concat(value));
+  }
+  template <typename List>
+  List& list(List& items) {
+    field(items.size());
+    return items;
+  }
+
+  Strings written;
+};
+
+void require_plan(bool holds) {
+  if (!holds) throw Error("this is not the plan of an audit. Run fastlock audit, from the same build as the explorer");
+}
+
+struct PlanReader {
+  void field(std::string& word) {
+    require_plan(next < all.size());
+    word = all[next++];
+  }
+  void field(std::int64_t& number) {
+    std::string word;
+    field(word);
+    number = static_cast<std::int64_t>(parse_integer(word).value_or(UINT64_MAX));
+    require_plan(number >= 0);
+  }
+  template <typename List>
+  List& list(List& items) {
+    std::int64_t size = 0;
+    field(size);
+    require_plan(static_cast<std::size_t>(size) <= all.size() - next);
+    items.resize(static_cast<std::size_t>(size));
+    return items;
+  }
+
+  const Strings& all;
+  std::size_t next = 0;
+};
+
+}  // namespace
+
+Strings words_of(AuditPlan plan) {
+  PlanWriter writer;
+  code_plan(writer, plan);
+  return writer.written;
+}
+
+AuditPlan audit_plan_from(const Strings& plan_words) {
+  AuditPlan plan;
+  PlanReader reader{plan_words};
+  code_plan(reader, plan);
+  require_plan(reader.next == plan_words.size() && plan.jobs > 0);
+  for (const AuditPlan::Subject& subject : plan.subjects) {
+    require_plan(!subject.trials.empty());
+    for (const AuditPlan::Trial& trial : subject.trials) require_plan(!trial.arguments.empty());
+  }
+  return plan;
+}
+
+}  // namespace fastlock::cli
