@@ -35,6 +35,20 @@ std::vector<Ordering> orderings_of(const Instruction& instruction) {
   return orderings;
 }
 
+// The RISC-V manual promises no ordering for sc.aq or lr.rl. That does no harm if the other half of the pair has the
+// same ordering. `partner` is that half's, if there is one. Arm has no such instructions.
+bool is_lone(const Instruction& instruction, Order partner) {
+  const Order order = instruction.order;
+  if (instruction.operation == Operation::store_exclusive) return order.acquire && !order.release && !partner.acquire;
+  return instruction.operation == Operation::load_exclusive && order.release && !order.acquire && !partner.release;
+}
+
+struct Decoded {
+  Address pc = 0;
+  Instruction instruction;
+  Order partner{};  // Of the other half of an LL/SC pair.
+};
+
 bool is_atomic_function(std::string_view name) {
   return name.starts_with("__aarch64_") || name.starts_with("__atomic_") || name.starts_with("__sync_");
 }
@@ -70,7 +84,7 @@ class Scan {
   }
 
  private:
-  using Key = std::tuple<std::string, unsigned, std::string, Ordering>;
+  using Key = std::tuple<std::string, unsigned, std::string, Ordering, bool>;
   struct Found {
     BarrierSite site;
     std::pair<std::string, unsigned> statement;
@@ -88,29 +102,39 @@ class Scan {
             std::min<std::size_t>(15, code_.file_size - offset)};
   }
 
-  template <typename Visit>
-  void for_each_instruction(const Symbols::Function& function, Visit visit) const {
+  // A load-exclusive is paired with the store-exclusive that follows it.
+  std::vector<Decoded> decode(const Symbols::Function& function) const {
+    std::vector<Decoded> all;
+    std::optional<std::size_t> load;
     for (Address pc = function.address; pc - function.address < function.size && !bytes_at(pc).empty();) {
       const Instruction instruction = isa_.decode(disassembler_, bytes_at(pc));
-      visit(pc, instruction);
+      all.push_back({pc, instruction});
+      if (instruction.operation == Operation::load_exclusive) load = all.size() - 1;
+      if (instruction.operation == Operation::store_exclusive && load) {
+        all.back().partner = all[*load].instruction.order;
+        all[*load].partner = instruction.order;
+        load.reset();
+      }
       pc += instruction.size != 0 ? instruction.size : isa_.smallest_instruction;
     }
+    return all;
   }
 
   void scan(const Symbols::Function& function) {
-    for_each_instruction(function, [&](Address pc, const Instruction& instruction) {
-      add({pc}, instruction);
-      if (!isa_.jump_target) return;
+    for (const Decoded& outer : decode(function)) {
+      add(outer, 0);
+      if (!isa_.jump_target) continue;
+      const Address pc = outer.pc;
       const auto callee =
           atomic_functions_.find(isa_.jump_target(pc, first_word(bytes_at(pc - 4)), first_word(bytes_at(pc))));
-      if (callee == atomic_functions_.end()) return;
-      sites_.instructions.emplace(pc, instruction);
-      for_each_instruction(callee->second, [&](Address inner_pc, const Instruction& inner) {
-        if (inner_pc == callee->first && sites_.instructions.emplace(inner_pc, inner).second)
-          sites_.entries.push_back(inner_pc);
-        add({inner_pc, pc}, inner);
-      });
-    });
+      if (callee == atomic_functions_.end()) continue;
+      sites_.instructions.emplace(pc, outer.instruction);
+      for (const Decoded& inner : decode(callee->second)) {
+        if (inner.pc == callee->first && sites_.instructions.emplace(inner.pc, inner.instruction).second)
+          sites_.entries.push_back(inner.pc);
+        add(inner, pc);
+      }
+    }
   }
 
   // The line that chose the ordering: the innermost that is neither a system header's nor a marked wrapper's. Without
@@ -141,18 +165,21 @@ class Scan {
     return concat(has_prefix ? "lock " : "", words(text).at(0));
   }
 
-  void add(Copy copy, const Instruction& instruction) {
+  void add(const Decoded& decoded, Address call) {
+    const Copy copy{decoded.pc, call};
+    const Instruction& instruction = decoded.instruction;
     const auto orderings = orderings_of(instruction);
     if (orderings.empty()) return;
     const auto place = choosing_line(copy.call != 0 ? copy.call : copy.pc);
     if (!place) return;
     const std::string name = name_of(copy.pc, instruction);
     const unsigned line = notes_.line_in_asm(place->file, place->line, name);
+    const bool lone = is_lone(instruction, decoded.partner);
     sites_.instructions.emplace(copy.pc, instruction);
     for (const Ordering ordering : orderings) {
       // The two halves of an LL/SC pair are one site, since either may supply an ordering that both have.
-      const Key key{place->file, line, is_exclusive(instruction) ? "" : name, ordering};
-      const Found fresh{{place->file, line, name, ordering, {}, notes_.at(place->file, line)},
+      const Key key{place->file, line, is_exclusive(instruction) ? "" : name, ordering, lone};
+      const Found fresh{{place->file, line, name, ordering, {}, notes_.at(place->file, line), lone},
                         {place->file, place->line},
                         instruction};
       BarrierSite& site = found_.try_emplace(key, fresh).first->second.site;

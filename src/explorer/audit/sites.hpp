@@ -27,6 +27,8 @@ struct BarrierSite {
   Ordering ordering = Ordering::none;
   std::vector<Copy> copies{};
   Note note{};
+  // It is the aq bit of an SC or the rl bit of an LR, with no other bit to back it, and a RISC-V CPU may ignore it.
+  bool is_lone = false;
 };
 
 struct BarrierSites {

@@ -36,11 +36,11 @@ void add_reason(std::string_view text, Note& note) {
   for (const std::string_view word : words(list)) {
     if (std::ranges::count(all_isas, word, &Isa::name) != 0) {
       reason.architectures.emplace_back(word);
-    } else if (word == "unreached" || std::ranges::count(ordering_names, word) != 0) {
+    } else if (word == "unreached" || word == "lone" || std::ranges::count(ordering_names, word) != 0) {
       reason.subjects.emplace_back(word);
     } else {
       throw Error(concat("audit(...) has the unknown word '", printable(word),
-                         "'. It takes acquire, release, fence, lock, unreached, x86_64, aarch64 and riscv64"));
+                         "'. It takes acquire, release, fence, lock, unreached, lone, x86_64, aarch64 and riscv64"));
     }
   }
   const std::string_view rest = close == std::string_view::npos ? "" : trim(text.substr(close + 1));

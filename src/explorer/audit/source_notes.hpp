@@ -19,7 +19,7 @@ constexpr std::string_view name_of(Ordering ordering) { return ordering_names.at
 
 struct Note {
   struct Reason {
-    std::vector<std::string> subjects;       // Orderings, or "unreached".
+    std::vector<std::string> subjects;       // Orderings, "unreached" or "lone".
     std::vector<std::string> architectures;  // Empty for all.
     std::string text;
   };

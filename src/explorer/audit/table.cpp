@@ -16,6 +16,22 @@ std::size_t common_directory(const std::vector<BarrierSite>& sites) {
   return common.rfind('/') + 1;
 }
 
+std::string place_of(const BarrierSite& site, std::size_t prefix) {
+  return concat(printable(site.file.substr(prefix)), ":", site.line);
+}
+
+// A lone bit fails the audit only if a schedule has shown that the program needs it.
+void add_lone_site(const BarrierSite& site, const SiteResult& result, const std::string& place,
+                   std::string_view architecture, AuditTable& table) {
+  const std::string reason = site.note.reason_for("lone", architecture);
+  const bool fails = result.caught_by && reason.empty();
+  ++table.lone;
+  if (fails) ++table.lone_and_needed;
+  table.text += concat(fails ? "FAILED: " : "warning: ", place, ": a CPU may ignore the ", name_of(site.ordering),
+                       " of this lone ", site.instruction, result.caught_by ? ", and the program fails without it" : "",
+                       reason.empty() ? "" : ": " + printable(reason), "\n");
+}
+
 }  // namespace
 
 AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& trials,
@@ -49,12 +65,16 @@ AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& tria
           site, name_of(site.ordering),
           result.in_schedule ? "not shown to be needed" : "not shown to be needed (it ran before any thread)");
     }
-    rows.push_back({concat(printable(site.file.substr(prefix)), ":", site.line), site.instruction,
-                    std::string(name_of(site.ordering)), text});
+    rows.push_back({place_of(site, prefix), site.instruction, std::string(name_of(site.ordering)), text});
   }
-  return {concat(in_columns(rows), executed, " of ", count_of(results.size(), "site"), " executed; ", caught,
-                 " caught, ", survivors, " not shown to be needed; ", unexplained, " without a reason\n"),
-          unexplained};
+  AuditTable table{concat(in_columns(rows), executed, " of ", count_of(results.size(), "site"), " executed; ", caught,
+                          " caught, ", survivors, " not shown to be needed; ", unexplained, " without a reason\n"),
+                   unexplained};
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    const BarrierSite& site = sites.all[index];
+    if (site.is_lone) add_lone_site(site, results[index], place_of(site, prefix), architecture, table);
+  }
+  return table;
 }
 
 }  // namespace fastlock::explorer

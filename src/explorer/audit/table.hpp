@@ -7,7 +7,9 @@ namespace fastlock::explorer {
 
 struct AuditTable {
   std::string text;
-  std::size_t unexplained = 0;  // Sites that survived or never ran, with no reason in the source.
+  std::size_t unexplained = 0;      // Sites that survived or never ran, with no reason in the source.
+  std::size_t lone = 0;             // Sites that a RISC-V CPU may ignore.
+  std::size_t lone_and_needed = 0;  // Those that were caught, with no reason in the source.
 };
 
 AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& trials,

@@ -52,12 +52,22 @@ class Auditor {
           "found no atomic or barrier instruction that has a source line: compile with -g, and check any --ignore");
     std::cout << "Code without debug information, such as the C library's, is not audited.\n"
                  "A survivor is not shown to be needed. That does not make it safe to remove.\n";
+    if (lone_ > 0) {
+      std::cout
+          << "The RISC-V manual promises no ordering for sc.aq without lr.aq, or for lr.rl without sc.rl. GCC 12\n"
+             "emits such an sc.aq for a compare-exchange that acquires only on success: give it\n"
+             "memory_order_acquire on failure too. In assembly, put .aq on the lr and .rl on the sc.\n";
+    }
+    if (lone_and_needed_ > 0) {
+      std::cout << concat("FAILED: the program needs ", count_of(lone_and_needed_, "ordering"),
+                          " that a CPU may ignore. Mend each, or accept it with // audit(lone): REASON\n");
+    }
     if (unexplained_ > 0) {
       std::cout << concat("FAILED: ", count_of(unexplained_, "site"),
                           " without a reason. Add a test that needs each, or give the reason in a comment beside it, "
                           "such as // audit(acquire): REASON or // audit(unreached): REASON\n");
     }
-    return unexplained_ > 0 ? ExitStatus::failed : status_;
+    return unexplained_ > 0 || lone_and_needed_ > 0 ? ExitStatus::failed : status_;
   }
 
  private:
@@ -76,6 +86,8 @@ class Auditor {
     const AuditTable table = audit_table(sites, trials, with_progress(sites, trials));
     std::cout << table.text << '\n' << std::flush;
     unexplained_ += table.unexplained;
+    lone_ += table.lone;
+    lone_and_needed_ += table.lone_and_needed;
     ++audited_;
   }
 
@@ -105,6 +117,8 @@ class Auditor {
   AuditOptions options_;
   std::size_t audited_ = 0;
   std::size_t unexplained_ = 0;
+  std::size_t lone_ = 0;
+  std::size_t lone_and_needed_ = 0;
   ExitStatus status_ = ExitStatus::passed;
 };
 

@@ -1,4 +1,4 @@
-// Runs fastlock audit as a user does, on guests/barriers.c with notes written into a copy of it.
+// Runs fastlock audit as a user does, on a guest with notes written into a copy of its source.
 #include <fstream>
 #include <map>
 
@@ -12,14 +12,16 @@ class AuditCommand : public ExplorerCommand, public ::testing::WithParamInterfac
  protected:
   using Notes = std::map<std::string, std::string>;  // By the tag that each replaces.
 
+  explicit AuditCommand(std::string program = "barriers") : program_(std::move(program)) {}
+
   void write_source(const Notes& notes, std::string_view line_end = "\n") const {
     std::string text = source_;
     for (const auto& [tag, note] : notes) text.replace(text.find(tag), tag.size(), note);
-    std::ofstream file(in_scratch("barriers.c"), std::ios::binary);
+    std::ofstream file(in_scratch(program_ + ".c"), std::ios::binary);
     for (const std::string_view line : split(text, '\n')) file << line << line_end;
   }
 
-  static std::string guest() { return guest_path(GetParam(), "barriers"); }
+  std::string guest() const { return guest_path(GetParam(), program_); }
   std::string audit(Strings options = {}, const std::string& name = "correct") const {
     options.insert(options.begin(), {"audit", "--schedules", "600"});
     options.insert(options.end(), {"--", guest(), name});
@@ -27,7 +29,7 @@ class AuditCommand : public ExplorerCommand, public ::testing::WithParamInterfac
   }
 
   std::string place_of(std::string_view tag) const {
-    return concat("barriers.c:", split(std::string_view(source_).substr(0, source_.find(tag)), '\n').size());
+    return concat(program_, ".c:", split(std::string_view(source_).substr(0, source_.find(tag)), '\n').size());
   }
 
   // The results of the line's orderings, on each CPU model, with repeats left out.
@@ -45,7 +47,8 @@ class AuditCommand : public ExplorerCommand, public ::testing::WithParamInterfac
   const Notes reasons_{{"<needless>", "audit(fence lock): join orders it"}, {"<unreached>", "audit(unreached): rare"}};
 
  private:
-  std::string source_ = read_file(FASTLOCK_EXPLORER_SOURCES "/tests/guests/barriers.c", limits::mebibyte);
+  std::string program_;
+  std::string source_ = read_file(concat(FASTLOCK_EXPLORER_SOURCES "/tests/guests/", program_, ".c"));
 };
 INSTANTIATE_TEST_SUITE_P(, AuditCommand, ::testing::ValuesIn(guest_architectures()), parameter_name);
 
@@ -66,6 +69,7 @@ TEST_P(AuditCommand, PassesOnceEachSurvivorHasAReason) {
   write_source(reasons_);
   const std::string report = audit();
   EXPECT_TRUE(mentions(report, {"exit 0\n", "; 0 without a reason\n"}));
+  EXPECT_FALSE(contains(report, "RISC-V manual")) << report;
   EXPECT_EQ(results_of(report, "<needless>"), "not shown to be needed: join orders it");
   EXPECT_EQ(results_of(report, "<unreached>"), "never executed: rare");
 }
@@ -127,6 +131,50 @@ TEST_P(AuditCommand, RefusesBadOptions) {
   EXPECT_TRUE(mentions(audit({"--ignore", ""}), {"exit 2\n", "--ignore needs a directory, not ''"}));
   EXPECT_TRUE(mentions(fastlock({"audit", "--schedules", "99", "--", guest()}), {"exit 2\n", "--schedules"}));
   EXPECT_TRUE(mentions(fastlock({"audit", "--env", "A=1"}), {"exit 2\n", "need a program"}));
+}
+
+class LoneBits : public AuditCommand {
+ protected:
+  LoneBits() : AuditCommand("lone_bits") {}
+
+  // The lines that flag a site.
+  static std::string flags_in(const std::string& report) {
+    std::string flags;
+    for (const std::string_view line : split(report, '\n')) {
+      if (contains(line, " of this lone ")) flags += concat(line, "\n");
+    }
+    return flags;
+  }
+
+  std::string needless_flags() const {
+    return concat("warning: ", place_of("<lone acquire>"), ": a CPU may ignore the acquire of this lone sc.w.aq\n",
+                  "warning: ", place_of("<lone release>"), ": a CPU may ignore the release of this lone lr.w.rl\n");
+  }
+
+  std::string lock_flag() const {
+    return place_of("<lock>") + ": a CPU may ignore the acquire of this lone sc.w.aq, and the program fails without it";
+  }
+};
+
+std::vector<std::string> riscv_if_built() {
+  return contains(guest_architectures(), "riscv64") ? Strings{"riscv64"} : Strings{};
+}
+INSTANTIATE_TEST_SUITE_P(, LoneBits, ::testing::ValuesIn(riscv_if_built()), parameter_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(LoneBits);
+
+TEST_P(LoneBits, AreEachFlaggedAndFailTheAuditIfTheProgramNeedsThem) {
+  write_source({});
+  const std::string report = audit({}, "lone_bits");
+  EXPECT_TRUE(mentions(report, {"exit 1\n", "; 0 without a reason\n", "memory_order_acquire on failure too",
+                                "FAILED: the program needs 1 ordering that a CPU may ignore"}));
+  EXPECT_EQ(flags_in(report), concat("FAILED: ", lock_flag(), "\n", needless_flags()));
+}
+
+TEST_P(LoneBits, OnlyWarnIfTheyAreAcceptedOrNotShownToBeNeeded) {
+  write_source({{"<lock>", "audit(lone): our core honours it"}});
+  const std::string report = audit({}, "lone_bits");
+  EXPECT_TRUE(mentions(report, {"exit 0\n", "The RISC-V manual promises no ordering"}));
+  EXPECT_EQ(flags_in(report), concat("warning: ", lock_flag(), ": our core honours it\n", needless_flags()));
 }
 
 }  // namespace

@@ -30,9 +30,12 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
   foreach(name ordering pthreads endings runtime)
     add_guest(${name} ${name}.c -static -x c)
   endforeach()
-  # Its source has a relative path, so that a test can give the audit an edited copy.
-  add_guest(barriers barriers.c -static -x c
-            -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=. -fdebug-prefix-map=${CMAKE_CURRENT_BINARY_DIR}=.)
+  # These sources have relative paths, so that a test can give the audit an edited copy.
+  set(relative -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=. -fdebug-prefix-map=${CMAKE_CURRENT_BINARY_DIR}=.)
+  add_guest(barriers barriers.c -static -x c ${relative})
+  if(cpu STREQUAL "riscv64")
+    add_guest(lone_bits lone_bits.c -static -x c ${relative})
+  endif()
   add_guest(standard_library standard_library.cpp -static -std=c++20)
   add_guest(dynamic runtime.c -x c)
   if(NOT cpu STREQUAL "riscv64")  # GCC 12 and glibc 2.36 cannot link a static PIE there.
