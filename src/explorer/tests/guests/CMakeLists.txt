@@ -36,6 +36,11 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
   if(cpu STREQUAL "riscv64")
     add_guest(lone_bits lone_bits.c -static -x c ${relative})
   endif()
+  # The macros of this architecture's <asm/unistd.h>, for the test of the system calls' numbers.
+  set(macros ${CMAKE_CURRENT_BINARY_DIR}/${cpu}/unistd.macros)
+  add_custom_command(OUTPUT ${macros} VERBATIM
+    COMMAND ${${target}_compiler} -E -dM -include asm/unistd.h -x c /dev/null -o ${macros})
+  list(APPEND programs ${macros})
   add_guest(standard_library standard_library.cpp -static -std=c++20)
   add_guest(dynamic runtime.c -x c)
   if(NOT cpu STREQUAL "riscv64")  # GCC 12 and glibc 2.36 cannot link a static PIE there.
