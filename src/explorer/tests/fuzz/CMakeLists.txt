@@ -1,8 +1,8 @@
 # A build of its own, with Clang and the sanitizers, which ci/fuzz configures.
 cmake_minimum_required(VERSION 3.22)
-project(fastlock_fuzz LANGUAGES CXX)
+project(fastlock_fuzz LANGUAGES C CXX)  # LLVM's package runs checks in C.
 # In one link, LLVM's code would call this build's sanitized copies of its inline functions.
-set(fastlock_shared_dependencies ON)
+set(fastlock_shared_llvm ON)
 include(../../dependencies.cmake)
 add_subdirectory(../../../base base)
 
