@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/elf_segments.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 
@@ -23,14 +24,6 @@ void require_bytes(const std::string& file, std::uint64_t offset, std::uint64_t 
   }
 }
 
-template <typename Record>
-Record record_at(const std::string& file, std::uint64_t offset, std::string_view what) {
-  require_bytes(file, offset, sizeof(Record), what);
-  Record record{};
-  std::memcpy(&record, file.data() + offset, sizeof record);
-  return record;
-}
-
 const Isa& isa_of(const Elf64_Ehdr& header) {
   constexpr std::string_view supported =
       "; the explorer runs 64-bit little-endian programs for x86_64, aarch64 and riscv64";
@@ -42,24 +35,25 @@ const Isa& isa_of(const Elf64_Ehdr& header) {
   throw Error(concat("it is for another architecture (ELF machine ", header.e_machine, ")", supported));
 }
 
-Segment segment_of(const Elf64_Phdr& header, const Program& program) {
-  require_bytes(program.file, header.p_offset, header.p_filesz, "a segment");
-  if (header.p_filesz > header.p_memsz) throw Error("the ELF file is damaged: a segment is smaller than its contents");
+Segment segment_of(const ElfSegment& header, const Program& program) {
+  require_bytes(program.file, header.file_offset, header.file_size, "a segment");
+  if (header.file_size > header.size) throw Error("the ELF file is damaged: a segment is smaller than its contents");
   const Address room = limits::image_end - program.bias;
-  if (header.p_vaddr > room || header.p_memsz > room - header.p_vaddr ||
-      header.p_vaddr + program.bias < lowest_address) {
-    throw Error(concat("its segment at ", hex(header.p_vaddr), " is outside the addresses that the explorer loads, ",
+  if (header.address > room || header.size > room - header.address || header.address + program.bias < lowest_address) {
+    throw Error(concat("its segment at ", hex(header.address), " is outside the addresses that the explorer loads, ",
                        hex(lowest_address), " to ", hex(limits::image_end)));
   }
-  return {header.p_vaddr + program.bias, header.p_memsz, header.p_offset, header.p_filesz, (header.p_flags & PF_W) != 0,
-          (header.p_flags & PF_X) != 0};
+  return {header.address + program.bias, header.size, header.file_offset, header.file_size, (header.flags & PF_W) != 0,
+          (header.flags & PF_X) != 0};
 }
 
 }  // namespace
 
 Program parse_elf(std::string file) {
   if (!file.starts_with(ELFMAG)) throw Error("it is not an ELF file; the explorer runs static Linux executables");
-  const auto header = record_at<Elf64_Ehdr>(file, 0, "its header");
+  Elf64_Ehdr header{};
+  require_bytes(file, 0, sizeof header, "its header");
+  std::memcpy(&header, file.data(), sizeof header);
   Program program;
   program.isa = &isa_of(header);
   program.file = std::move(file);
@@ -74,13 +68,11 @@ Program parse_elf(std::string file) {
   program.header_count = header.e_phnum;
 
   require_bytes(program.file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr), "its program headers");
-  for (unsigned i = 0; i < header.e_phnum; ++i) {
-    const auto entry =
-        record_at<Elf64_Phdr>(program.file, header.e_phoff + i * sizeof(Elf64_Phdr), "its program headers");
-    if (entry.p_type == PT_INTERP) {
+  for (const ElfSegment& entry : elf_segments(program.file)) {
+    if (entry.type == PT_INTERP) {
       throw Error("it is dynamically linked; link it with -static (Rust: -C target-feature=+crt-static)");
     }
-    if (entry.p_type != PT_LOAD || entry.p_memsz == 0) continue;
+    if (entry.type != PT_LOAD || entry.size == 0) continue;
     const Segment segment = segment_of(entry, program);
     if (!program.segments.empty() && segment.address < program.segments.back().address + program.segments.back().size) {
       throw Error("the ELF file is damaged: its segments overlap or are out of order");

@@ -1,6 +1,9 @@
 // Tests the ELF reader.
 #include "explorer/program/program.hpp"
 
+#include <endian.h>
+
+#include "base/elf_segments.hpp"
 #include "explorer/tests/support.hpp"
 
 namespace fastlock::explorer {
@@ -42,6 +45,23 @@ TEST(ElfReader, SaysWhyItRefusesAFile) {
   EXPECT_TRUE(
       mentions(refusal_after([](TinyElf& elf) { elf.segments[1].p_vaddr = TinyElf::code_address; }), {"overlap"}));
   EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_phoff = ~0ULL; }), {"truncated"}));
+}
+
+// The runner asks this of the programs for i686 and s390x too.
+TEST(ElfReader, FindsTheSegmentsOfA32BitBigEndianFile) {
+  struct {
+    Elf32_Ehdr header;
+    Elf32_Phdr segment;
+  } elf{};
+  std::memcpy(elf.header.e_ident, ELFMAG "\1\2\1", 7);
+  elf.header.e_phoff = htobe32(sizeof elf.header);
+  elf.header.e_phnum = htobe16(2);  // The second is cut off.
+  elf.segment.p_type = htobe32(PT_INTERP);
+  elf.segment.p_memsz = htobe32(0x1234);
+  const auto segments = elf_segments({reinterpret_cast<const char*>(&elf), sizeof elf});
+  ASSERT_EQ(segments.size(), 1U);
+  EXPECT_EQ(segments[0].type, PT_INTERP);
+  EXPECT_EQ(segments[0].size, 0x1234U);
 }
 
 TEST(ElfReader, RefusesEveryTruncation) {

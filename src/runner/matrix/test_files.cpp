@@ -5,39 +5,15 @@
 
 #include <fstream>
 
+#include "base/elf_segments.hpp"
 #include "runner/matrix/explore_tests.hpp"
 
 namespace fastlock::runner {
 
-namespace {
-
-template <typename Header, typename Segment>
-bool has_interpreter(std::ifstream& file, bool big_endian) {
-  const auto read = [&](std::size_t offset, std::size_t size) {
-    file.seekg(static_cast<std::streamoff>(offset));
-    std::size_t number = 0;
-    for (std::size_t byte = 0; byte < size; ++byte) {
-      number |= static_cast<std::size_t>(file.get()) << (8 * (big_endian ? size - 1 - byte : byte));
-    }
-    return number;
-  };
-  const auto table = read(offsetof(Header, e_phoff), sizeof(Header::e_phoff));
-  const auto segments = read(offsetof(Header, e_phnum), sizeof(Header::e_phnum));
-  for (std::size_t index = 0; index < segments && file; ++index) {
-    if (read(table + index * sizeof(Segment), sizeof(Segment::p_type)) == PT_INTERP) return true;
-  }
-  return false;
-}
-
-}  // namespace
-
 bool needs_dynamic_loader(const fs::path& program) {
-  std::ifstream file(program, std::ios::binary);
-  std::string identity(EI_NIDENT, '\0');
-  if (!file.read(identity.data(), EI_NIDENT) || !identity.starts_with(ELFMAG)) return false;
-  const bool big_endian = identity[EI_DATA] == ELFDATA2MSB;
-  return identity[EI_CLASS] == ELFCLASS32 ? has_interpreter<Elf32_Ehdr, Elf32_Phdr>(file, big_endian)
-                                          : has_interpreter<Elf64_Ehdr, Elf64_Phdr>(file, big_endian);
+  std::string start(4096, '\0');  // Linkers put the program headers in the first page.
+  std::ifstream(program, std::ios::binary).read(start.data(), std::ssize(start));
+  return std::ranges::count(elf_segments(start), PT_INTERP, &ElfSegment::type) != 0;
 }
 
 std::optional<std::size_t> program_position(const Test& test, const Tree& tree) {
