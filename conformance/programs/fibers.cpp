@@ -140,4 +140,5 @@ void check_calls_into_the_library() {
 int main() {
   check_each_way_to_lock();
   check_calls_into_the_library();
+  ANNOUNCE_PASS("ModesProcess.AFiberThatHoldsNoLockMayChangeThread");
 }
