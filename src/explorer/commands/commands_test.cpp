@@ -101,6 +101,26 @@ TEST_P(ExploreCommand, CountsFailuresAndKeepsToItsBudget) {
   EXPECT_TRUE(mentions(explore("ordering", "spin_lock", {"--seconds", "0.1"}), {"exit 0\n", "the budget is spent"}));
 }
 
+TEST_P(ExploreCommand, KeepsTheFailuresThatCameBeforeWhatItCannotRun) {
+  EXPECT_TRUE(mentions(explore("endings", "fails_before_unknown_call", {"--keep-going"}),
+                       {"exit 1\n", "system call acct", "model ended at schedule ", "check failed: unset != 6"}));
+  if (GetParam() != "aarch64") return;
+  EXPECT_TRUE(mentions(explore("endings", "fails_before_lse", {"--keep-going", "--schedules", "1000"}),
+                       {"exit 1\n", "(Armv8, llsc) model ended at schedule ", " --cpu llsc --keep-going "}));
+}
+
+TEST_P(ExploreCommand, IsInconclusiveUntilEveryExpectedOutcomeIsSeen) {
+  EXPECT_TRUE(mentions(explore("endings", "reaches_its_window", {"--schedules", "300"}),
+                       {"exit 0\n", " schedules: halfway\n", " schedules: outside\n", "no race in 300 schedules"}));
+  EXPECT_TRUE(
+      mentions(explore("endings", "reaches_its_window", {"--schedules", "1"}), {"exit 3\n", "came: halfway\n"}));
+  EXPECT_TRUE(
+      mentions(explore("endings", "reaches_its_window", {"--schedules", "1", "--patience", "300"}), {"exit 0\n"}));
+  EXPECT_TRUE(mentions(explore("endings", "misses_its_window", {"--schedules", "100", "--patience", "3"}),
+                       {"exit 3\n", "outcome in 0 schedules: \\x1b[31mnever\n", "INCONCLUSIVE: in 300 schedules",
+                        "never came: \\x1b[31mnever\n"}));
+}
+
 TEST_P(ExploreCommand, GivesTheGuestItsEnvironmentAndNothingOfTheHost) {
   EXPECT_TRUE(mentions(explore("runtime", "environment"), {"exit 1\n", "GREETING is not set"}));
   EXPECT_TRUE(mentions(explore("runtime", "environment", {"--env", "GREETING=hi"}), {"exit 0\n", "started no thread"}));

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "base/clock.hpp"
+#include "base/files.hpp"
 #include "base/progress_line.hpp"
 #include "base/text.hpp"
 #include "command/explorer_summaries.hpp"
@@ -22,13 +23,13 @@ struct Request : GuestOptions {
   std::string command;  // How the user calls fastlock.
   std::int64_t schedules = 0;
   double seconds = 0;
+  std::int64_t patience = 1;
   bool keep_going = false;
   std::string save;
 };
 
 // Before the search, so that its result is not lost.
 void check_save_path(const Request& request) {
-  namespace fs = std::filesystem;
   const fs::path path = fs::absolute(request.save);
   std::error_code missing;
   std::string why;
@@ -45,6 +46,8 @@ Request read_request(CommandLine& line) {
   line.option("--schedules", "N", "Stop after N schedules (10000, unless --seconds is given)", request.schedules, 1,
               INT64_MAX);
   line.option("--seconds", "N", "Stop after N seconds", request.seconds, 0.001, 1e9);
+  line.option("--patience", "N", "Run up to N times the schedules while an expected outcome is unseen (1)",
+              request.patience, 1, 1000);
   line.flag("--keep-going", "Count failures instead of stopping at the first", request.keep_going);
   line.option("--save", "FILE", "Save a failing schedule, for fastlock replay", request.save);
   request.parse(line);
@@ -65,11 +68,11 @@ class Exploration {
     for (std::size_t i = 0; i < cpus.size(); ++i) {
       if (!search_on(*cpus[i], cpus.size() - i)) break;
     }
-    if (!total_.finding) {
-      report_clean();
-      return ExitStatus::passed;
-    }
-    return report(*total_.finding);
+    if (total_.finding) return report(*total_.finding);
+    report_outcomes();
+    if (!total_.reports.unseen().empty()) return report_unseen();
+    report_clean();
+    return ExitStatus::passed;
   }
 
  private:
@@ -78,7 +81,7 @@ class Exploration {
     Budget budget;
     if (request_.schedules != 0) budget.schedules = static_cast<std::uint64_t>(request_.schedules);
     if (request_.seconds != 0 && request_.schedules == 0) budget.schedules = INT64_MAX;
-    budget.schedules = (budget.schedules - total_.schedules + ways - 1) / ways;
+    budget.schedules = (budget.schedules - budget_spent_ + ways - 1) / ways;
     const double spent = std::chrono::duration<double>(Clock::now() - start_).count();
     if (request_.seconds != 0) budget.seconds = (request_.seconds - spent) / static_cast<double>(ways);
     return budget;
@@ -90,22 +93,53 @@ class Exploration {
     launch.cpu = &cpu;
     ProgressLine progress;
     const SearchOptions options{
-        share_of_budget(cpus_left), static_cast<std::uint64_t>(request_.seed), static_cast<unsigned>(request_.jobs),
-        request_.keep_going, [&](std::uint64_t schedules, std::uint64_t failures) {
+        share_of_budget(cpus_left),
+        static_cast<std::uint64_t>(request_.seed),
+        static_cast<unsigned>(request_.jobs),
+        request_.keep_going,
+        [&](std::uint64_t schedules, std::uint64_t failures) {
           if (!progress.is_due()) return;
           const auto rate = static_cast<std::uint64_t>(static_cast<double>(schedules) / progress.seconds());
           progress.show(concat(model_name(*program_.isa, cpu.name), ": ", count_of(schedules, "schedule"), ", ", rate,
                                " a second, ", count_of(failures, "failure")));
-        }};
+        },
+        static_cast<std::uint64_t>(request_.patience)};
     if (options.budget.schedules == 0) return false;
-    const SearchResult result = search(launch, options);
-    if (result.finding && result.finding->outcome.ending.needs_newer_cpu && cpus_left > 1) {
-      std::cout << concat("note: ", result.finding->outcome.ending.what, ", so that CPU is left out\n");
-      return true;
+    SearchResult result = search(launch, options);
+    if (result.finding && result.finding->outcome.ending.verdict == Verdict::unsupported) {
+      const Ending refusal = result.finding->outcome.ending;
+      const bool next_cpu_may_do = refusal.needs_newer_cpu && cpus_left > 1;
+      // What an earlier schedule found still stands.
+      const bool has_failed = result.failures() + total_.failures() > 0;
+      if (next_cpu_may_do && !result.displaced) {
+        std::cout << concat("note: ", refusal.what, ", so that CPU is left out\n");
+        return true;
+      }
+      if (next_cpu_may_do || has_failed) {
+        std::cout << concat("note: ", refusal.what, ", so the search under the ", model_name(*program_.isa, cpu.name),
+                            " model ended at schedule ", result.finding->schedule, "\n");
+        result.finding = result.displaced;
+      }
     }
+    budget_spent_ += std::min(result.schedules, options.budget.schedules);
     searched_ += concat(searched_.empty() ? "" : " and ", cpu.name);
     if (total_.add(result)) launch_.cpu = &cpu;
     return !total_.finding || !ends_search(total_.finding->outcome.ending.verdict, request_.keep_going);
+  }
+
+  void report_outcomes() const {
+    Reports all = total_.reports;
+    for (const std::string& outcome : all.expected) all.seen.try_emplace(outcome, 0);
+    for (const auto& [outcome, schedules] : all.seen)
+      std::cout << concat("outcome in ", count_of(schedules, "schedule"), ": ", printable(outcome), "\n");
+  }
+
+  ExitStatus report_unseen() const {
+    std::cout << concat("INCONCLUSIVE: in ", count_of(total_.schedules, "schedule"), " under the ",
+                        model_name(*program_.isa, searched_),
+                        " model, an expected outcome never came: ", printable(join(total_.reports.unseen(), "; ")),
+                        "\n");
+    return ExitStatus::inconclusive;
   }
 
   void report_clean() const {
@@ -175,6 +209,7 @@ class Exploration {
   Program program_;
   Launch launch_;  // Its CPU is that of the finding.
   SearchResult total_;
+  std::uint64_t budget_spent_ = 0;  // Schedules, less those that patience added.
   std::string searched_;
 };
 

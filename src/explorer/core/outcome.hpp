@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "explorer/core/choices.hpp"
+#include "explorer/core/reports.hpp"
 
 namespace fastlock::explorer {
 
@@ -34,6 +35,7 @@ struct Outcome {
   std::vector<Choice> choices;
   std::vector<Address> learnt;  // Contended cells that it was not told of.
   std::string output;
+  Reports reports;
 };
 
 }  // namespace fastlock::explorer

@@ -144,6 +144,8 @@ const Kernel::Handler* Kernel::handler_named(std::string_view name) {
        [](Kernel& k, Args a) {
          constexpr std::uint64_t set_name = 15;
          constexpr std::uint64_t get_name = 16;
+         constexpr std::uint64_t report = 0x464c4f43;  // "FLOC"
+         if (a[0] == report && k.launch_.revision.takes_reports) return k.report_outcome(a[1], a[2]);
          if (a[0] == get_name) k.put(a[1], Words{});
          return Result{a[0] == set_name || a[0] == get_name ? 0 : -EINVAL};
        }},

@@ -66,6 +66,7 @@ class Kernel {
     std::uint64_t random_words = 0;
     std::uint64_t membarrier_registrations = 0;
     std::string output;
+    Reports reports;
   };
 
   Kernel(const Launch& launch, AddressSpace& space, Choices& choices);
@@ -148,6 +149,9 @@ class Kernel {
   Result send_signal(std::uint64_t task, std::uint64_t signal);
   Result signal_any_of(std::span<const State::Thread> threads, std::uint64_t signal, std::uint64_t& pending) const;
   Result deliver(int signal) const;
+
+  // reports.cpp
+  Result report_outcome(std::uint64_t kind, Address text);
 
   static Result unsupported(const std::string& what);
   static Result at_limit(const std::string& what);

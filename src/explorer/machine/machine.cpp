@@ -234,7 +234,8 @@ Outcome Machine::outcome() {
           .points = choices_.points(),
           .choices = choices_.made(),
           .learnt = model_.learnt(),
-          .output = kernel_.state.output};
+          .output = kernel_.state.output,
+          .reports = kernel_.state.reports};
 }
 
 }  // namespace fastlock::explorer

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "explorer/core/revisions.hpp"
 #include "explorer/isa/isa.hpp"
 #include "explorer/program/interceptor.hpp"
 
@@ -43,6 +44,7 @@ struct Launch {
   std::vector<std::string> arguments;  // From argv[0].
   std::vector<std::string> environment;
   Interceptor* interceptor = nullptr;  // With one, the launch is for one machine.
+  Revision revision = revisions.back();
 };
 
 // Both throw Error, saying what is wrong with the file.

@@ -31,8 +31,19 @@ const Json& list(const Json& file, const char* key) {
   return file.at(key);
 }
 
+unsigned read_revision(const Json& file) {
+  if (!file.contains("revision")) return 1;
+  const std::uint64_t revision = number(file.at("revision"), "revision", UINT32_MAX);
+  if (revision == 0 || revision > revisions.size()) {
+    throw Error(concat("it was saved by revision ", revision, " of the explorer, and this fastlock has revisions 1 to ",
+                       revisions.size()));
+  }
+  return static_cast<unsigned>(revision);
+}
+
 Replay read_fields(const Json& file) {
   Replay replay;
+  replay.revision = read_revision(file);
   file.at("path").get_to(replay.path);
   replay.sha256 = lower_case(file.at("sha256").get<std::string>());
   file.at("architecture").get_to(replay.architecture);
@@ -59,6 +70,7 @@ std::string format_replay(const Replay& replay) {
   Json file;
   file["format"] = format_name;
   file["version"] = format_version;
+  file["revision"] = replay.revision;
   file["path"] = replay.path;
   file["sha256"] = replay.sha256;
   file["architecture"] = replay.architecture;

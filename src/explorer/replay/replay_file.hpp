@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explorer/core/outcome.hpp"
+#include "explorer/core/revisions.hpp"
 
 namespace fastlock::explorer {
 
@@ -19,6 +20,8 @@ struct Replay {
   // What the schedule must come to.
   Verdict verdict = Verdict::passed;
   std::uint64_t steps = 0;
+
+  unsigned revision = revisions.back().number;
 
   bool operator==(const Replay&) const = default;
 };

@@ -33,7 +33,7 @@ reader:
 )";
 
 // A file of format version 1. It must replay for as long as fastlock reads that version, so a change to the engine that
-// breaks this test needs a new version.
+// breaks this test needs a new revision.
 std::string version_1() {
   return read_file(FASTLOCK_EXPLORER_SOURCES "/replay/fixtures/version_1.json", limits::replay_file);
 }
@@ -47,7 +47,8 @@ std::string version_1_with(std::string_view from, std::string_view to) {
 
 TEST(ReplayFile, Version1StillReplays) {
   const Replay replay = parse_replay(version_1());
-  EXPECT_EQ(format_replay(replay), version_1());
+  EXPECT_EQ(replay.revision, 1U);
+  EXPECT_EQ(format_replay(replay), version_1_with("\"sha256", "\"revision\":1,\"sha256"));
   const Rerun shown = rerun(message_program(), replay);
   EXPECT_EQ(shown.ending, "the program exited with status 1");
   EXPECT_TRUE(
@@ -62,6 +63,8 @@ TEST(ReplayFile, ReadsAFileAsPeopleSaveIt) {
 TEST(ReplayFile, SaysWhatIsWrongWithAFile) {
   const std::array<std::string_view, 3> cases[] = {
       {"\"version\":1", "\"version\":2", "format version 2, and this fastlock reads version 1"},
+      {"\"version\"", "\"revision\":99,\"version\"", "saved by revision 99 of the explorer"},
+      {"\"version\"", "\"revision\":0,\"version\"", "saved by revision 0 of the explorer"},
       {"fastlock-replay", "other", "not a fastlock replay file"},
       {"\"cpu\"", "\"gpu\"", "key 'cpu' not found"},
       {"131072", "-8", "a contended address must be a whole number"},

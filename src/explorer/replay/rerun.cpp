@@ -26,7 +26,8 @@ Rerun rerun(const Program& program, const Replay& replay) {
     throw Error(concat("this is a different binary: its SHA-256 hash is ", hash, ", and the schedule was saved for ",
                        printable(replay.sha256)));
   }
-  const Launch launch{&program, find_cpu(*program.isa, replay.cpu), replay.arguments, replay.environment};
+  Launch launch{&program, find_cpu(*program.isa, replay.cpu), replay.arguments, replay.environment};
+  launch.revision = revisions.at(replay.revision - 1);
   if (!launch.cpu || replay.architecture != program.isa->name)
     throw Error("the replay file names an architecture or CPU that is not the program's");
 

@@ -53,6 +53,7 @@ std::uint64_t SearchResult::failures() const {
 bool SearchResult::add(const SearchResult& later) {
   schedules += later.schedules;
   steps += later.steps;
+  reports.add(later.reports);
   started_threads = started_threads || later.started_threads;
   for (const auto& [verdict, count] : later.counts) counts[verdict] += count;
   const bool more_severe = later.finding && displaces(later.finding->outcome, finding);
@@ -68,15 +69,21 @@ SearchResult search(const Launch& launch, const SearchOptions& options) {
   };
   GrowingBatches strategy(options.seed);
   SearchResult result;
-  run_schedules(options.jobs, machine_of, strategy, options.budget, [&](const Outcome& outcome) {
+  Budget most = options.budget;
+  most.schedules = std::min(most.schedules, UINT64_MAX / options.patience) * options.patience;
+  run_schedules(options.jobs, machine_of, strategy, most, [&](const Outcome& outcome) {
     if (options.progress) options.progress(result.schedules, result.failures());
     const Verdict verdict = outcome.ending.verdict;
     ++result.schedules;
     ++result.counts[verdict];
     result.steps += outcome.steps;
     result.started_threads = outcome.started_threads;
+    result.reports.add(outcome.reports);
+    if (verdict == Verdict::unsupported) result.displaced = result.finding;
     if (verdict != Verdict::passed && displaces(outcome, result.finding))
       result.finding = {outcome, strategy.contended(), result.schedules};
+    if (result.schedules >= options.budget.schedules && (result.finding || result.reports.unseen().empty()))
+      return false;
     return outcome.started_threads && !ends_search(verdict, options.keep_going);
   });
   return result;

@@ -17,6 +17,7 @@ struct SearchOptions {
   bool keep_going = false;
   // Called as each schedule ends, with the counts before it. The calls come from any job, one at a time.
   std::function<void(std::uint64_t schedules, std::uint64_t failures)> progress{};
+  std::uint64_t patience = 1;  // While an expected outcome is unseen, the budget has this many times the schedules.
 };
 
 // A schedule that did not pass, with what it takes to run it again.
@@ -31,7 +32,9 @@ struct SearchResult {
   std::uint64_t steps = 0;
   std::map<Verdict, std::uint64_t> counts;
   bool started_threads = false;
-  std::optional<Finding> finding;  // The first of the most severe kind: unsupported, then a failure, then a limit.
+  std::optional<Finding> finding;    // The first of the most severe kind: unsupported, then a failure, then a limit.
+  std::optional<Finding> displaced;  // The finding until an unsupported one took its place.
+  Reports reports;
 
   std::uint64_t failures() const;
   bool add(const SearchResult& later);  // Whether its finding is now the finding.

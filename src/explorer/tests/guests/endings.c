@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -237,6 +238,37 @@ static void lse_instruction(void) {
 #endif
 }
 
+// Some schedules fail, and a rare one reaches the instruction.
+static void look_often(void (*rare)(void)) {
+  struct Actor setter;
+  start(&setter, set_flag);
+  int unset = 0;
+  for (int look = 0; look < 6; ++look) unset += flag == 0;
+  if (unset == 5) rare();
+  join(&setter);
+  CHECK(unset != 6);
+}
+
+static void fails_before_lse(void) { look_often(lse_instruction); }
+static void fails_before_unknown_call(void) { look_often(unknown_call); }
+
+static void expect_outcome(const char* text) { CHECK(prctl(0x464c4f43, 1UL, text, 0UL, 0UL) == 0); }
+static void report_outcome(const char* text) { CHECK(prctl(0x464c4f43, 2UL, text, 0UL, 0UL) == 0); }
+
+static void reaches_its_window(void) {
+  expect_outcome("halfway");
+  struct Actor setter;
+  start(&setter, set_flag);
+  const int first = flag;
+  report_outcome(first == flag ? "outside" : "halfway");
+  join(&setter);
+}
+
+static void misses_its_window(void) {
+  expect_outcome("\033[31mnever");
+  reaches_its_window();
+}
+
 static void count_for_ever(void) {
   for (volatile uint64_t i = 0;; i = i + 1) continue;
 }
@@ -262,4 +294,5 @@ MAIN(CASE(deadlock), CASE(lost_wake_up), CASE(trusts_a_wake_up), CASE(short_time
      CASE(wild_jump), CASE(store_to_constant), CASE(trap), CASE(exit_status), CASE(handled_signal), CASE(unknown_call),
      CASE(new_process), CASE(unknown_instruction), CASE(lse_instruction), CASE(runaway_steps), CASE(runaway_memory),
      CASE(runaway_threads), CASE(runaway_output), CASE(runaway_protection), CASE(kill_group), CASE(kill_while_blocked),
-     CASE(misaligned_acquire), CASE(tagged_store), CASE(privileged_instruction))
+     CASE(misaligned_acquire), CASE(tagged_store), CASE(privileged_instruction), CASE(fails_before_lse),
+     CASE(fails_before_unknown_call), CASE(reaches_its_window), CASE(misses_its_window))
