@@ -9,7 +9,7 @@ add_library(conformance_common STATIC support/features.cpp support/watchdog.cpp)
 target_include_directories(conformance_common PUBLIC .)
 target_link_libraries(conformance_common PUBLIC Threads::Threads)
 
-add_library(conformance_harness STATIC support/actor.cpp support/run_cases.cpp)
+add_library(conformance_harness STATIC EXCLUDE_FROM_ALL support/actor.cpp support/run_cases.cpp)
 target_link_libraries(conformance_harness PUBLIC conformance_common fastlock_gtest)
 
 if(FASTLOCK_LOCKS)
@@ -20,6 +20,9 @@ endif()
 add_library(conformance_adapter STATIC adapters/fastlock.cpp)
 target_include_directories(conformance_adapter PUBLIC ${PROJECT_SOURCE_DIR}/src/fastlock)
 target_link_libraries(conformance_adapter PUBLIC conformance_common fastlock::fastlock)
+if(fastlock_only_scenarios)
+  return()
+endif()
 
 add_library(conformance_optimised OBJECT support/optimised.cpp)
 target_link_libraries(conformance_optimised PRIVATE conformance_adapter)

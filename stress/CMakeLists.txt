@@ -1,6 +1,7 @@
-# The stress program of each lock in one sub-build. Each file in scenarios/ is one scenario, and needs no other mention.
-file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.cpp)
+# The stress program of each lock in one sub-build. Each file under scenarios/ is one scenario, and needs no other mention.
+file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS scenarios/*.cpp)
 file(GLOB own_scenarios CONFIGURE_DEPENDS scenarios/fastlock/*.cpp)
+list(REMOVE_ITEM scenarios ${own_scenarios})
 
 # add_stress_program(<program> <adapter> <arguments of fastlock_add_matrix_tests>...)
 function(add_stress_program program adapter)

@@ -69,11 +69,16 @@ class Lineup {
     places_[actor].step.store(arrived_at(sample) + 1, std::memory_order_relaxed);
   }
 
-  // Whether another actor is in the same sample. Of two that overlap, the first to finish sees the other.
+  // The actor sets this while it waits for a cue.
+  std::atomic<bool>& cue_mark(std::size_t actor) { return places_[actor].awaits_cue; }
+
+  // Whether another actor is in the same sample, and past any wait for a cue. Of two that overlap, the first to finish
+  // sees the other.
   bool finish(std::size_t actor, std::size_t sample) {
     bool overlapped = false;
     for (std::size_t other = 0; other < actors_; ++other) {
-      overlapped = overlapped || (other != actor && step_of(other) == arrived_at(sample) + 1);
+      overlapped = overlapped || (other != actor && step_of(other) == arrived_at(sample) + 1 &&
+                                  !cue_mark(other).load(std::memory_order_relaxed));
     }
     places_[actor].step.store(arrived_at(sample + 1), std::memory_order_relaxed);
     return overlapped;
@@ -85,6 +90,7 @@ class Lineup {
 
   struct Place {
     alignas(128) std::atomic<long> step{absent};
+    std::atomic<bool> awaits_cue{false};
     alignas(128) std::array<long, most_actors> given_up_at{};  // The step at which each other actor seemed stuck.
   };
 

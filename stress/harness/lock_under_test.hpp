@@ -14,6 +14,13 @@ using Lock = conformance::Adapter;
 using Held = std::lock_guard<Lock>;
 using enum Expect;
 
+// For an outcome that fastlock's protocol has, and that another correct lock need not have.
+#ifdef FASTLOCK_ADAPTER_HEADER
+constexpr Expect interesting_for_fastlock = acceptable;
+#else
+constexpr Expect interesting_for_fastlock = interesting;
+#endif
+
 // A lock, and the plain variable that it guards.
 struct Counter {
   Lock lock;

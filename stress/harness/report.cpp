@@ -25,7 +25,7 @@ std::string text_of(const Scenario& scenario, const Outcome& outcome) {
 Verdict find_failure(const Scenario& scenario, const Tally& tally, bool race_fails) {
   for (const auto& [outcome, count] : tally.counts) {
     const Row* row = scenario.find(outcome);
-    if (row && row->expect != Expect::forbidden && (row->expect != Expect::race || !race_fails)) continue;
+    if (row && row->expect != Expect::forbidden && (!row->is_race() || !race_fails)) continue;
     return {Status::failed,
             printed("outcome %s is %s%s (%" PRIu64 " of %" PRIu64 " samples)", text_of(scenario, outcome).c_str(),
                     row ? "forbidden: " : "not in the table", row ? row->reason : "", count, tally.samples)};

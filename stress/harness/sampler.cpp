@@ -7,6 +7,7 @@
 #include <chrono>
 #include <thread>
 
+#include "harness/explorer_calls.hpp"
 #include "harness/lineup.hpp"
 #include "harness/report.hpp"
 #include "harness/seats.hpp"
@@ -110,6 +111,7 @@ class Sampler {
   void act(std::size_t actor) {
     const Pace pace = style_.pace;
     set_pace(pace, scramble(scramble(sampling_.seed) + turn_ * most_actors + actor));
+    cue_mark = &lineup_.cue_mark(actor);
     if (turn_ % std::size(styles) == 0) seats_.take(actor, cast_.actors(), turn_ / std::size(styles));
     auto& results = results_[actor];
     results.resize(size_);
@@ -124,6 +126,7 @@ class Sampler {
       const int value = cast_.act(actor, sample);
       results[sample] = {value, lineup_.finish(actor, sample)};
     }
+    cue_mark = nullptr;
     gate_.pass(!pace.naps);
   }
 
@@ -167,6 +170,9 @@ Tally run_once(const Scenario& scenario, const Sampling& sampling) {
   Cast& cast = *scenario.cast;
   sampling.before_batch(true);
   cast.renew(1);
+  for (const Row& row : scenario.table) {
+    if (row.expect == Expect::interesting || row.is_race()) expect_outcome(row.reason);
+  }
   Outcome outcome{};
   const auto act = [&](std::size_t actor) {
     set_pace({}, scramble(sampling.seed) + actor);
@@ -178,6 +184,7 @@ Tally run_once(const Scenario& scenario, const Sampling& sampling) {
   act(0);
   for (auto& thread : threads) thread.join();
   if (cast.has_check()) outcome[cast.actors()] = cast.check(0);
+  if (const Row* row = scenario.find(outcome)) report_outcome(row->reason);
   return {{{outcome, 1}}, 1, 0, 0, sampling.after_batch()};
 }
 

@@ -80,6 +80,32 @@ TEST(StressHarness, IsInconclusiveWithoutOverlap) {
   EXPECT_EQ(judge(scenario, {{{{1, 2}, 1000}}, 1000, 1, 1, ""}).status, Status::passed);
 }
 
+TEST(StressHarness, WaitingForACueIsNoOverlap) {
+  Lineup lineup(2);
+  lineup.reset();
+  Cue given_last;
+  lineup.start(0, 0);
+  lineup.start(1, 0);
+  std::thread waiter([&] {
+    cue_mark = &lineup.cue_mark(1);
+    in_new_thread([&] { given_last.await(); });
+  });
+  while (!lineup.cue_mark(1)) std::this_thread::yield();
+  EXPECT_FALSE(lineup.finish(0, 0));
+  given_last.give();
+  waiter.join();
+  lineup.start(0, 0);
+  EXPECT_TRUE(lineup.finish(0, 0));
+}
+
+TEST(StressHarness, AReorderingFailsOneRunAndIsNotDemandedOfRealThreads) {
+  const Scenario scenario(actors(take_safely, take_safely), {first_wins, {{0, 0}, reordering, "missed"}});
+  EXPECT_TRUE(scenario.is_control());
+  EXPECT_EQ(judge(scenario, {{{{1, 2}, 9}}, 9, 9, 1, ""}).status, Status::passed);
+  EXPECT_EQ(judge(scenario, {{{{0, 0}, 9}}, 9, 9, 1, ""}).status, Status::passed);
+  EXPECT_EQ(judge_once(scenario, {{{{0, 0}, 1}}, 1, 0, 0, ""}).status, Status::failed);
+}
+
 TEST(StressHarness, IsInconclusiveIfAControlShowsNoRace) {
   const Scenario scenario(actors(take_safely, take_safely), {first_wins, second_wins, {{1, 1}, race, "lost"}});
   EXPECT_EQ(judge(scenario, sample(scenario, {.patience = 0.02})).status, Status::inconclusive);

@@ -24,6 +24,6 @@ const Row* Scenario::find(const Outcome& outcome) const {
   return row == table.end() ? nullptr : &*row;
 }
 
-bool Scenario::is_control() const { return std::ranges::count(table, Expect::race, &Row::expect) > 0; }
+bool Scenario::is_control() const { return std::ranges::any_of(table, &Row::is_race); }
 
 }  // namespace stress

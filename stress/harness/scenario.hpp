@@ -19,15 +19,18 @@ using Outcome = std::array<int, 5>;
 
 enum class Expect {
   acceptable,
-  interesting,  // Acceptable, and a sign that the scenario reached the window that it aims at.
+  interesting,  // Acceptable, and shows that the window was reached. A search is inconclusive without it.
   forbidden,
   race,  // For a control: sampling is inconclusive without it, and it fails a single run, as a forbidden one does.
+  reordering,  // As `race`, but sampling can do without it, since QEMU and many CPUs never show it.
 };
 
 struct Row {
   Outcome outcome;
   Expect expect;
   const char* reason;
+
+  bool is_race() const { return expect == Expect::race || expect == Expect::reordering; }
 };
 
 // The actors, and the fresh states that they work through.

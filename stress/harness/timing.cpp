@@ -13,6 +13,8 @@ constinit thread_local std::uint64_t random_state = 0;
 
 }  // namespace
 
+constinit thread_local std::atomic<bool>* cue_mark = nullptr;
+
 void set_pace(Pace pace, std::uint64_t seed) {
   this_pace = pace;
   random_state = seed;
@@ -39,8 +41,10 @@ void back_off(int steps) {
 }
 
 void Cue::await() const {
+  if (cue_mark) cue_mark->store(true, std::memory_order_relaxed);
   // Pairs with give(), so that the waiting actor may use what the other wrote before it.
   for (int steps = 0; !given_.load(std::memory_order_acquire); ++steps) back_off(steps);
+  if (cue_mark) cue_mark->store(false, std::memory_order_relaxed);
 }
 
 }  // namespace stress

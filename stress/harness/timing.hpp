@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <thread>
 
 namespace stress {
 
@@ -37,6 +38,18 @@ class Cue {
  private:
   std::atomic<bool> given_{false};
 };
+
+// Where the calling thread's actor shows that it is only waiting for a cue, which is no overlap. It may be null.
+extern constinit thread_local std::atomic<bool>* cue_mark;
+
+// Runs part of an actor in a thread of its own, and waits for that to end.
+template <class Part>
+void in_new_thread(Part part) {
+  std::thread([&part, mark = cue_mark] {
+    cue_mark = mark;
+    part();
+  }).join();
+}
 
 // A good 64-bit mix (SplitMix64's).
 constexpr std::uint64_t scramble(std::uint64_t bits) {

@@ -1,6 +1,4 @@
 // Contention: a woken thread takes the lock and ends, while the thread that released it has yet to unpark it.
-#include <thread>
-
 #include "harness/lock_under_test.hpp"
 
 namespace stress::exit_races_unpark {
@@ -17,10 +15,10 @@ int release(State& state) {
 
 int increment_in_new_thread(State& state) {
   int result = 0;
-  std::thread([&] {
+  in_new_thread([&] {
     state.started.give();
     result = increment(state);
-  }).join();
+  });
   return result;
 }
 

@@ -1,6 +1,4 @@
 // Wait: a thread ends as it is interrupted, and the next thread to start may inherit its memory.
-#include <thread>
-
 #include "harness/lock_under_test.hpp"
 
 namespace stress::interrupt_races_exit {
@@ -13,17 +11,17 @@ struct State {
 };
 
 int start_two_threads(State& state) {
-  std::thread([&] {
+  in_new_thread([&] {
     state.ending = Lock::current_thread();
     state.named.give();
     dawdle();
-  }).join();
+  });
   int interrupted = 0;
-  std::thread([&] {
+  in_new_thread([&] {
     Lock::current_thread();
     state.sent.await();
     interrupted = Lock::interrupted() ? 1 : 0;
-  }).join();
+  });
   return interrupted;
 }
 

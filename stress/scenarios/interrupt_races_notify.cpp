@@ -38,7 +38,7 @@ int interrupt_and_notify(State& state) {
 
 const Scenario scenario(actors(wait_once, interrupt_and_notify),
                         {{{10, 0}, acceptable, "the wait throws, and clears the flag"},
-                         {{1, 0}, interesting, "the notification wins, and the flag stays set"},
+                         {{1, 0}, interesting_for_fastlock, "the notification wins, and the flag stays set"},
                          {{0, 0}, forbidden, "the interrupt is lost"},
                          {{11, 0}, forbidden, "the interrupt arrives twice"}},
                         {.needs = Features::interrupt | Features::wait});

@@ -1,6 +1,7 @@
 # Sets up the sub-build named by FASTLOCK_SUB_BUILD, and registers its tests for every target that shares its binaries.
 set(fastlock_port ${${FASTLOCK_SUB_BUILD}_port})
 set(fastlock_sanitizers ${${FASTLOCK_SUB_BUILD}_sanitizers})
+set(fastlock_only_scenarios ${${FASTLOCK_SUB_BUILD}_only_scenarios})
 string(COMPARE EQUAL ${fastlock_port} portable FASTLOCK_PORTABLE)
 set(FASTLOCK_INSTALL OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -2,6 +2,7 @@
 #
 # Sets fastlock_all_targets and fastlock_default_targets, and for each target T:
 #   T_cpu, T_port, T_sanitizers, T_atomics   its columns, empty where the table has a dash
+#   T_only_scenarios  whether it has only the suites stress and explore
 #   T_build      the first target that has the same binaries
 #   T_toolchain  its toolchain file, or empty if the host's compiler serves
 #   T_compiler   its C++ compiler
@@ -20,11 +21,11 @@ endfunction()
 function(fastlock_read_target row)
   string(REGEX MATCHALL "[^ \t\r]+" columns "${row}")
   list(LENGTH columns count)
-  if(NOT count EQUAL 7)
-    message(FATAL_ERROR "toolchains/targets.txt: a row needs 7 columns, and this one has ${count}: ${row}")
+  if(NOT count EQUAL 7 AND NOT (count EQUAL 8 AND columns MATCHES ";scenarios$"))
+    message(FATAL_ERROR "toolchains/targets.txt: a row needs 7 columns, and may add `scenarios`. This one has ${count}: ${row}")
   endif()
   list(TRANSFORM columns REPLACE "^-$" "")
-  list(POP_FRONT columns name cpu port sanitizers atomics qemu_cpu default)
+  list(POP_FRONT columns name cpu port sanitizers atomics qemu_cpu default only_scenarios)
 
   if(cpu STREQUAL "host")
     set(cpu ${CMAKE_HOST_SYSTEM_PROCESSOR})
@@ -50,7 +51,8 @@ function(fastlock_read_target row)
 
   set(build ${name})
   foreach(other IN LISTS fastlock_all_targets)
-    if("${cpu} ${port} ${sanitizers}" STREQUAL "${${other}_cpu} ${${other}_port} ${${other}_sanitizers}")
+    if("${cpu} ${port} ${sanitizers} ${only_scenarios}" STREQUAL
+       "${${other}_cpu} ${${other}_port} ${${other}_sanitizers} ${${other}_only_scenarios}")
       set(build ${${other}_build})
     endif()
   endforeach()
@@ -60,7 +62,7 @@ function(fastlock_read_target row)
     set(explorable TRUE)
   endif()
 
-  foreach(field cpu port sanitizers atomics build toolchain compiler package emulator explorable)
+  foreach(field cpu port sanitizers atomics build toolchain compiler package emulator explorable only_scenarios)
     set(${name}_${field} "${${field}}" PARENT_SCOPE)
   endforeach()
   set(fastlock_all_targets ${fastlock_all_targets} ${name} PARENT_SCOPE)
@@ -96,8 +98,9 @@ foreach(target IN LISTS fastlock_all_targets)
       continue()
     endif()
     list(APPEND ${target}_modes ${mode})
-    # The portable port is there for the CPUs that the explorer lacks.
-    if(${target}_explorable AND NOT ${target}_port STREQUAL "portable" AND NOT lock_${mode}_NATIVE_ONLY)
+    # The portable port is explored on one weak CPU, by a target that is there for that alone.
+    if(${target}_explorable AND (NOT ${target}_port STREQUAL "portable" OR ${target}_only_scenarios)
+       AND NOT lock_${mode}_NATIVE_ONLY)
       list(APPEND ${target}_explored ${mode})
     endif()
   endforeach()

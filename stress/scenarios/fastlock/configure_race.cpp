@@ -6,7 +6,10 @@
 namespace stress::configure_race {
 namespace {
 
-struct State {};
+struct State {
+  static inline unsigned samples_made = 0;
+  bool is_first = samples_made++ == 0;
+};
 
 int configure(State&) {
   dawdle();
@@ -18,11 +21,14 @@ int configure(State&) {
   }
 }
 
-const Scenario scenario(actors(configure, configure),
-                        {{{1, 0}, interesting, "the first actor's options hold"},
-                         {{0, 1}, interesting, "the second actor's options hold"},
-                         {{0, 0}, acceptable, "an earlier sample has fixed the options"},
-                         {{1, 1}, forbidden, "each actor believes that its options hold"}},
+int is_first(State& state) { return state.is_first ? 1 : 0; }
+
+const Scenario scenario(actors(configure, configure).then(is_first),
+                        {{{1, 0, 1}, interesting, "the first actor's options hold"},
+                         {{0, 1, 1}, interesting, "the second actor's options hold"},
+                         {{0, 0, 0}, acceptable, "an earlier sample has fixed the options"},
+                         {{0, 0, 1}, forbidden, "both actors lose"},
+                         {{1, 1, 1}, forbidden, "each actor believes that its options hold"}},
                         {.first_use = true, .throws = true});
 
 }  // namespace

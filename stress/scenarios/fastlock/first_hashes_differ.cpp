@@ -1,6 +1,5 @@
 // Hash: two new threads hash an object each. Were they given one id, they would draw equal hashes and share locks.
 #include <algorithm>
-#include <thread>
 
 #include "harness/lock_under_test.hpp"
 
@@ -13,9 +12,9 @@ struct State {
 
 template <int Own>
 int hash_in_new_thread(State& state) {
-  std::thread([&] {
+  in_new_thread([&] {
     for (std::uint32_t& hash : state.hashes[Own]) hash = fastlock::Header().identity_hash();
-  }).join();
+  });
   return 0;
 }
 

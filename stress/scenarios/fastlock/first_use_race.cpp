@@ -1,5 +1,6 @@
 // Modes: two threads are the first to use the library, and must agree on its mode. Only a first sample races on that.
 #include "harness/lock_under_test.hpp"
+#include "support/mode.hpp"
 
 namespace stress::first_use_race {
 namespace {
@@ -13,12 +14,12 @@ int state_when_held(State&) {
   return static_cast<int>(own.state());
 }
 
-constexpr Outcome both(fastlock::State state) { return {static_cast<int>(state), static_cast<int>(state)}; }
+// Of the mode that the environment asks for.
+const int wanted = static_cast<int>(
+    conformance::by_mode(fastlock::State::fast_locked, fastlock::State::stack_locked, fastlock::State::inflated));
 
 const Scenario scenario(actors(state_when_held, state_when_held),
-                        {{both(fastlock::State::fast_locked), acceptable, "both are in lightweight mode"},
-                         {both(fastlock::State::stack_locked), acceptable, "both are in legacy mode"},
-                         {both(fastlock::State::inflated), acceptable, "both are in heavy mode"}},
+                        {{{wanted, wanted}, acceptable, "both are in the mode that was asked for"}},
                         {.first_use = true});
 
 }  // namespace
