@@ -1,4 +1,4 @@
-# A long stress run of every scenario on every target, in shards, with a new seed each night.
+# The steps of ci/nightly, and a long stress run of every scenario on every target. Each night has a new seed.
 name: nightly
 
 on:
@@ -13,6 +13,36 @@ env:
   FASTLOCK_COMMIT: ${{ github.sha }} # The bare container has no git when it checks out.
 
 jobs:
+  checks:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    container:
+      image: debian:12
+      options: --init --security-opt seccomp=unconfined # The sanitizers need `setarch -R`.
+    strategy:
+      fail-fast: false
+      matrix:
+        step: [seeds, audit, faults, compat, fuzz]
+    env:
+      STEP: ${{ matrix.step }}
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # ci/compat builds earlier commits.
+      - run: git config --global --add safe.directory "$PWD"
+      - run: ci/nightly --seed "$GITHUB_RUN_ID" "$STEP"
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: checks-${{ matrix.step }}
+          path: |
+            build/nightly
+            build/compat/saved-*
+            build/fuzz/*-crash-*
+            build/fuzz/*-timeout-*
+          overwrite: true
+
   soak:
     runs-on: ubuntu-24.04
     timeout-minutes: 120

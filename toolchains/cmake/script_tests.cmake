@@ -5,6 +5,7 @@ function(fastlock_add_script_test name script)
 endfunction()
 
 fastlock_add_script_test(Install.ChoosesPackagesForTheMachine ci/install_test.sh)
+fastlock_add_script_test(Lint.ChecksTheDirectionOfIncludes ci/includes_test.sh)
 
 fastlock_add_script_test(Bench.Driver stress/bench/driver/driver_test.py)
 fastlock_add_script_test(Faults.Driver conformance/faults/driver/driver_test.py)
@@ -34,7 +35,7 @@ fastlock_add_script_test(Packaging.subproject ${packaging} subproject gcc g++)
 
 foreach(target IN LISTS FASTLOCK_TARGETS)
   # The others have the same code as one of these.
-  if(${target}_sanitizers OR NOT ${target}_build STREQUAL target)
+  if(${target}_sanitizers OR ${target}_only_scenarios OR NOT ${target}_build STREQUAL target)
     continue()
   endif()
   set(bin ${PROJECT_BINARY_DIR}/targets/${target}/bin)
