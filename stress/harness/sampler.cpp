@@ -7,10 +7,10 @@
 #include <chrono>
 #include <thread>
 
+#include "harness/core_pinning.hpp"
 #include "harness/explorer_calls.hpp"
 #include "harness/lineup.hpp"
 #include "harness/report.hpp"
-#include "harness/seats.hpp"
 #include "harness/timing.hpp"
 
 namespace stress {
@@ -112,7 +112,7 @@ class Sampler {
     const Pace pace = style_.pace;
     set_pace(pace, scramble(scramble(sampling_.seed) + turn_ * most_actors + actor));
     cue_mark = &lineup_.cue_mark(actor);
-    if (turn_ % std::size(styles) == 0) seats_.take(actor, cast_.actors(), turn_ / std::size(styles));
+    if (turn_ % std::size(styles) == 0) pinning_.pin(actor, cast_.actors(), turn_ / std::size(styles));
     auto& results = results_[actor];
     results.resize(size_);
     for (std::size_t sample = 0; sample < results.size(); ++sample) {
@@ -149,9 +149,9 @@ class Sampler {
 
   const Scenario& scenario_;
   const Sampling& sampling_;
-  Cast& cast_;
+  ActorSet& cast_;
   Tally tally_;
-  Seats seats_;
+  CorePinning pinning_;
   std::array<std::size_t, std::size(styles)> batch_sizes_{};
   // The present batch. The gate hands these between the threads.
   Style style_{};
@@ -167,7 +167,7 @@ class Sampler {
 Tally sample(const Scenario& scenario, const Sampling& sampling) { return Sampler(scenario, sampling).run(); }
 
 Tally run_once(const Scenario& scenario, const Sampling& sampling) {
-  Cast& cast = *scenario.cast;
+  ActorSet& cast = *scenario.cast;
   sampling.before_batch(true);
   cast.renew(1);
   for (const Row& row : scenario.table) {

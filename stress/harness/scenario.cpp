@@ -5,7 +5,7 @@
 
 namespace stress {
 
-Scenario::Scenario(Cast* owned_cast, std::initializer_list<Row> a_table, Limits a_limits, const char* file)
+Scenario::Scenario(ActorSet* owned_cast, std::initializer_list<Row> a_table, Limits a_limits, const char* file)
     : name(file), cast(owned_cast), table(a_table), limits(a_limits) {
   name.erase(0, name.rfind('/') + 1);
   name.erase(name.rfind('.'));

@@ -34,9 +34,9 @@ struct Row {
 };
 
 // The actors, and the fresh states that they work through.
-class Cast {
+class ActorSet {
  public:
-  virtual ~Cast() = default;
+  virtual ~ActorSet() = default;
   virtual std::size_t actors() const = 0;
   virtual bool has_check() const = 0;
   virtual void renew(std::size_t states) = 0;
@@ -47,7 +47,7 @@ class Cast {
 };
 
 template <class State>
-class Actors final : public Cast {
+class Actors final : public ActorSet {
  public:
   using Step = int (*)(State&);
 
@@ -113,12 +113,12 @@ class Scenario {
   bool is_control() const;
 
   std::string name;
-  std::unique_ptr<Cast> cast;
+  std::unique_ptr<ActorSet> cast;
   std::vector<Row> table;
   Limits limits;
 
  private:
-  Scenario(Cast* owned_cast, std::initializer_list<Row> a_table, Limits a_limits, const char* file);
+  Scenario(ActorSet* owned_cast, std::initializer_list<Row> a_table, Limits a_limits, const char* file);
 };
 
 }  // namespace stress
