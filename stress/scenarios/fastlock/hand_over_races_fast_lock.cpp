@@ -1,5 +1,6 @@
 // Contention: a thread takes the fast path while a successor wakes, so no bucket lock orders it after the last owner.
 #include "harness/lock_under_test.hpp"
+#include "support/mode.hpp"
 
 namespace stress::hand_over_races_fast_lock {
 namespace {
@@ -33,9 +34,12 @@ int overtake(State& state) {
   return ++state.value;
 }
 
+// Only lightweight mode unlocks the header while a successor wakes.
+const Expect overtaking = conformance::by_mode(interesting, acceptable, acceptable);
+
 const Scenario scenario(actors(hand_over, queue, overtake),
                         {{{1, 2, 3}, acceptable, "the successor is next"},
-                         {{1, 3, 2}, interesting, "the running thread overtakes the successor"}});
+                         {{1, 3, 2}, overtaking, "the running thread overtakes the successor"}});
 
 }  // namespace
 }  // namespace stress::hand_over_races_fast_lock
