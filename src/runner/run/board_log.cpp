@@ -5,9 +5,9 @@
 #include <sstream>
 
 #include "base/hashes.hpp"
+#include "runner/results/prose_histogram.hpp"
 #include "runner/results/results_file.hpp"
 #include "runner/run/judge.hpp"
-#include "runner/run/prose_histogram.hpp"
 
 namespace fastlock::runner {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/hashes.hpp"
 #include "runner/matrix/explore_tests.hpp"
 #include "runner/matrix/sampling.hpp"
-#include "runner/run/provenance.hpp"
+#include "runner/results/provenance.hpp"
 
 namespace fastlock::runner {
 namespace {

@@ -1,5 +1,5 @@
 // What a run's tests were built from, and what they run on.
-#include "runner/run/provenance.hpp"
+#include "runner/results/provenance.hpp"
 
 #include <sys/utsname.h>
 

@@ -3,7 +3,7 @@
 //
 //   scenario guarded_increment: 2000 samples, 512 overlapped, 0.010 s, seed 41
 //         1200  (1, 2)  acceptable   the first actor locks first
-#include "runner/run/prose_histogram.hpp"
+#include "runner/results/prose_histogram.hpp"
 
 #include <sstream>
 
