@@ -6,6 +6,8 @@ endfunction()
 
 fastlock_add_script_test(Install.ChoosesPackagesForTheMachine ci/install_test.sh)
 fastlock_add_script_test(Lint.ChecksTheDirectionOfIncludes ci/includes_test.sh)
+fastlock_add_script_test(Nightly.RunsEveryStepAndKeepsEachFailure ci/nightly_test.sh)
+fastlock_add_script_test(Targets.AreReadAlikeByCMakeAndTheScripts toolchains/cmake/targets_test.sh)
 
 fastlock_add_script_test(Bench.Driver stress/bench/driver/driver_test.py)
 fastlock_add_script_test(Faults.Driver conformance/faults/driver/driver_test.py)
