@@ -41,6 +41,8 @@ jobs:
             build/compat/saved-*
             build/fuzz/*-crash-*
             build/fuzz/*-timeout-*
+            build/fuzz/*-leak-*
+            build/fuzz/*-oom-*
           overwrite: true
 
   soak:
