@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <sched.h>
 
+#include <stdexcept>
 #include <thread>
 
 #include "harness/lineup.hpp"
@@ -96,6 +97,26 @@ TEST(StressHarness, WaitingForACueIsNoOverlap) {
   waiter.join();
   lineup.start(0, 0);
   EXPECT_TRUE(lineup.finish(0, 0));
+}
+
+TEST(StressHarness, GivesEachActorItsOwnMarkForCues) {
+  struct Marks {
+    std::atomic<bool>* first = nullptr;
+    std::atomic<bool>* second = nullptr;
+  };
+  const auto first = +[](Marks& marks) { return (marks.first = cue_mark) != nullptr ? 1 : 0; };
+  const auto second = +[](Marks& marks) { return (marks.second = cue_mark) != nullptr ? 1 : 0; };
+  const auto differ = +[](Marks& marks) { return marks.first != marks.second ? 1 : 0; };
+  const Scenario scenario(actors(first, second).then(differ), {{{1, 1, 1}, acceptable, "marked"}}, {.most_samples = 1});
+  Tally tally = sample(scenario, {});
+  EXPECT_EQ((tally.counts[{1, 1, 1}]), 1U);
+}
+
+TEST(StressHarness, RefusesAnInterestingRowThatAnotherCouldStandInFor) {
+  const std::string same = first_wins.reason;
+  EXPECT_THROW(Scenario(actors(take_safely, take_safely), {first_wins, {{2, 1}, interesting, same.c_str()}}),
+               std::logic_error);
+  EXPECT_NO_THROW(Scenario(actors(take_safely, take_safely), {first_wins, {{2, 1}, acceptable, same.c_str()}}));
 }
 
 TEST(StressHarness, AReorderingFailsOneRunAndIsNotDemandedOfRealThreads) {

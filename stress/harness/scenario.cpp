@@ -2,6 +2,8 @@
 #include "harness/scenario.hpp"
 
 #include <algorithm>
+#include <stdexcept>
+#include <string_view>
 
 namespace stress {
 
@@ -9,6 +11,12 @@ Scenario::Scenario(ActorSet* owned_cast, std::initializer_list<Row> a_table, Lim
     : name(file), cast(owned_cast), table(a_table), limits(a_limits) {
   name.erase(0, name.rfind('/') + 1);
   name.erase(name.rfind('.'));
+  // The explorer knows an outcome by its reason, so another row with the same one would stand in for it.
+  for (const Row& row : table) {
+    if (row.expect != Expect::interesting) continue;
+    if (std::ranges::count(table, std::string_view(row.reason), &Row::reason) > 1)
+      throw std::logic_error(name + ": an interesting row needs a reason of its own, not '" + row.reason + "'");
+  }
   all().push_back(this);
 }
 

@@ -72,6 +72,18 @@ TEST_F(RealTargets, TheExploreCommandOfAControlFindsItsRace) {
   EXPECT_TRUE(ended(runner::capture({{"sh", "-c", command}, {}, here.path()}), 1, {"an update is lost", "\nreplay: "}));
 }
 
+// Either actor of configure_race may win, and no single schedule shows both.
+TEST_F(RealTargets, ASearchIsInconclusiveUntilItHasSeenEveryInterestingRow) {
+  const auto target = std::ranges::find_if(targets, [](const auto& entry) { return entry.second.explorable; });
+  if (target == targets.end()) GTEST_SKIP() << "the explorer runs no target of this build";
+  const auto search = [&](const std::string& patience) {
+    return fastlock({"explore", "--schedules", "1", "--patience", patience, "--",
+                     tree.root / target->second.directory / "bin/stress", "configure_race", "--once"});
+  };
+  EXPECT_TRUE(ended(search("1"), 3, {"an expected outcome never came: the "}));
+  EXPECT_TRUE(ended(search("1000"), 0, {": the first actor's options hold", ": the second actor's options hold"}));
+}
+
 TEST_F(RealTargets, TheDoctorPassesAWorkingTarget) {
   const auto& name = targets.begin()->second.name;
   EXPECT_TRUE(ended(fastlock({"doctor", "--target", name}), 0, {name + " ok built with"}));
@@ -82,8 +94,10 @@ TEST_F(RealTargets, EveryScenarioRunsOnce) {
   for (auto test : selection.tests) {
     test.command.arguments.emplace_back("--once");
     const auto run = runner::capture(test.command);
-    const bool control_raced = ended(run, 1, {"1 (1, 1) interesting"});
-    EXPECT_TRUE(run.exit.succeeded() || control_raced) << test.name << '\n' << run.output;
+    if (run.exit.succeeded()) continue;
+    // Only a control's race is both interesting and a failure.
+    const auto failure = line_after("FAILED: outcome ", run.output);
+    EXPECT_TRUE(ended(run, 1, {"1 " + failure.substr(0, failure.find(')')) + ") interesting"})) << test.name;
   }
 }
 
