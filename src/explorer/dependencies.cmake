@@ -20,6 +20,8 @@ if(NOT LLVM_FOUND)
 endif()
 if(fastlock_shared_llvm)
   set(llvm_libraries LLVM)
+elseif(LLVM_ENABLE_ZLIB AND NOT TARGET ZLIB::ZLIB)
+  message(FATAL_ERROR "LLVM's archives need zlib (Debian package zlib1g-dev), which llvm-14-dev does not install.")
 else()
   llvm_map_components_to_libnames(llvm_libraries Symbolize
     RISCVAsmParser RISCVDisassembler AArch64AsmParser AArch64Disassembler X86AsmParser X86Disassembler)
