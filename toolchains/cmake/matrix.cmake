@@ -61,6 +61,7 @@ function(fastlock_write_manifest)
     fastlock_json_array(emulator ${${target}_emulator})
     fastlock_json_array(modes ${${target}_modes})
     fastlock_json_array(explored ${${target}_explored})
+    fastlock_json_array(suites ${${target}_suites})
     execute_process(COMMAND ${${target}_compiler} --version OUTPUT_VARIABLE version ERROR_QUIET)
     string(REGEX REPLACE "[\n\"\\].*" "" version "${version}")
     string(CONFIGURE [[
@@ -68,7 +69,7 @@ function(fastlock_write_manifest)
      "default": $<IF:$<IN_LIST:@target@,@fastlock_default_targets@>,true,false>,
      "configured": $<IF:$<IN_LIST:@target@,@FASTLOCK_TARGETS@>,true,false>,
      "modes": @modes@, "explored": @explored@, "explorable": $<IF:$<BOOL:${${target}_explorable}>,true,false>,
-     "atomics": "${${target}_atomics}",
+     "suites": @suites@, "atomics": "${${target}_atomics}",
      "compiler": "${${target}_compiler}", "compiler_package": "${${target}_package}",
      "compiler_version": "@version@", "emulator": @emulator@, "directory": "targets/${${target}_build}"}]] row)
     string(APPEND targets "${separator}${row}")

@@ -10,6 +10,7 @@
 #   T_emulator   the command that runs its programs, or empty if they run natively
 #   T_explorable whether the explorer can run its programs
 #   T_modes      its rows in the matrix, and T_explored those that have the suite `explore`
+#   T_suites     its columns in the matrix
 
 # In a function, so that the toolchain file's variables stay out of the caller's scope.
 function(fastlock_read_toolchain file compiler_out emulator_out)
@@ -93,6 +94,10 @@ if(FASTLOCK_LOCKS)
 endif()
 
 foreach(target IN LISTS fastlock_all_targets)
+  set(${target}_suites ${fastlock_suites})
+  if(${target}_only_scenarios)
+    set(${target}_suites stress explore)
+  endif()
   set(${target}_modes "")
   set(${target}_explored "")
   foreach(mode IN LISTS fastlock_modes)

@@ -148,6 +148,17 @@ TEST_F(TestCommand, NamesWhatIsWrongWithTheSelection) {
   EXPECT_TRUE(ended(fastlock({"test", "--mode", "light"}), 2, {"no tests for target near, mode light, suite wait"}));
 }
 
+TEST_F(TestCommand, NeedsTestsOnlyInTheSuitesThatATargetHas) {
+  edit("matrix.json", R"("directory": "targets/far")", R"("directory": "targets/far", "suites": ["wait"])");
+  add_test("near.light.hash.Passes", "true");
+  add_test("near.light.wait.Passes", "true");
+  EXPECT_TRUE(ended(fastlock({"test", "--mode", "light"}), 2, {"target near-far, mode light, suite wait\n"}));
+  add_test("near-far.light.wait.Passes", "true");
+  EXPECT_TRUE(ended(fastlock({"test", "--mode", "light"}), 0, {"near-far light QEMU - 1 ok\n", "3 passed"}));
+  EXPECT_TRUE(ended(fastlock({"test", "--mode", "light", "--suite", "hash"}), 0, {"1 passed"}));
+  EXPECT_TRUE(ended(fastlock({"test", "--target", "near-far", "--suite", "hash"}), 2, {"no tests for", "suite hash"}));
+}
+
 TEST_F(TestCommand, NeedsTheToolsOfTheSelectedTargetsOnly) {
   fill_matrix();
   fs::remove(root() / "tools/qemu-sample");

@@ -106,7 +106,7 @@ Tree read_tree(const fs::path& root) {
                               row.at("configured"), row.at("compiler"), row.at("compiler_package"), row.at("emulator"),
                               row.value("compiler_version", ""), row.value("directory", ""), row.value("atomics", ""),
                               row.value("modes", tree.modes), row.value("explored", Strings{}),
-                              row.value("explorable", false)});
+                              row.value("explorable", false), row.value("suites", tree.suites)});
     }
     return tree;
   } catch (const json::exception& error) {

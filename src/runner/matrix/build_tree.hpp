@@ -27,6 +27,7 @@ struct Target {
   Strings modes{};          // Its rows in the matrix.
   Strings explored{};       // Those that have the suite `explore`.
   bool explorable = false;  // Whether the explorer can run its programs.
+  Strings suites{};         // Its columns in the matrix.
 
   bool explores(const std::string& mode) const { return contains(explored, mode); }
 };

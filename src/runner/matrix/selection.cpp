@@ -31,13 +31,14 @@ Strings choose_targets(const Tree& tree, const Strings& wanted) {
   return choose("target", configured, wanted);
 }
 
-void require_tests_in_row(const Selection& selection, const std::string& target, const std::string& mode) {
+void require_tests_in_row(const Selection& selection, const Target& target, const std::string& mode) {
   auto empty = selection.suites;
-  if (contains(selection.unchecked, row_name(target, mode))) std::erase(empty, explore_suite);
+  std::erase_if(empty, [&](const auto& suite) { return !contains(target.suites, suite); });
+  if (!target.explores(mode)) std::erase(empty, explore_suite);
   for (const auto& test : selection.tests) {
-    if (test.target == target) std::erase_if(empty, [&](const auto& suite) { return test.is_in(mode, suite); });
+    if (test.target == target.name) std::erase_if(empty, [&](const auto& suite) { return test.is_in(mode, suite); });
   }
-  if (!empty.empty()) throw Error("no tests for target " + target + ", mode " + mode + ", suite " + join(empty));
+  if (!empty.empty()) throw Error("no tests for target " + target.name + ", mode " + mode + ", suite " + join(empty));
 }
 
 void keep_named_tests(Selection& selection, const Strings& names) {
@@ -85,13 +86,13 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
       if (!contains(tree.target(target).modes, mode)) continue;
       if (contains(selection.suites, explore_suite) && !tree.target(target).explores(mode))
         selection.unchecked.push_back(row_name(target, mode));
-      require_tests_in_row(selection, target, mode);
+      require_tests_in_row(selection, tree.target(target), mode);
     }
   }
   if (selection.tests.empty()) {
-    throw Error(selection.unchecked.empty()
-                    ? concat("no tests for target ", join(selection.targets), ", mode ", join(selection.modes))
-                    : "the explorer does not run " + join(selection.unchecked));
+    throw Error(selection.unchecked.empty() ? concat("no tests for target ", join(selection.targets), ", mode ",
+                                                     join(selection.modes), ", suite ", join(selection.suites))
+                                            : "the explorer does not run " + join(selection.unchecked));
   }
   for (const auto& target : tree.targets) {
     if (filter.targets.empty() && target.is_default && !target.configured) selection.left_out.push_back(target.name);
