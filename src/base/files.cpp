@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
@@ -28,10 +29,22 @@ std::string read_file(const fs::path& file, std::size_t limit) {
   const auto size = fs::file_size(file, error);
   if (error == std::errc::not_supported) fail("read", file, "it is not a regular file");
   if (error) fail("read", file, error.message());
-  if (size > limit) fail("read", file, concat("it is larger than the limit of ", limit >> 20U, " MiB"));
-  std::string bytes(size, '\0');
-  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) fail("read", file);
-  return bytes;
+  const auto check_size = [&](std::uintmax_t bytes) {
+    if (bytes > limit) fail("read", file, concat("it is larger than the limit of ", limit >> 20U, " MiB"));
+  };
+  check_size(size);
+
+  // The size is only a hint: a file in /proc has none, and a log may be growing.
+  std::string contents;
+  contents.reserve(size);
+  std::ifstream stream(file, std::ios::binary);
+  for (std::array<char, 65536> block; stream;) {
+    stream.read(block.data(), block.size());
+    contents.append(block.data(), static_cast<std::size_t>(stream.gcount()));
+    check_size(contents.size());
+  }
+  if (!stream.eof()) fail("read", file);
+  return contents;
 }
 
 void write_file(const fs::path& file, std::string_view contents) {
