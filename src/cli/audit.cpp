@@ -44,7 +44,7 @@ std::vector<AuditPlan::Subject> subjects_of_matrix(const runner::Tree& tree, Str
     const auto command = runner::guest_of(test);
     AuditPlan::Subject& subject = subjects[{test.target, command.arguments[0]}];
     subject.title = concat(test.target, ", ", fs::path(command.arguments[0]).filename().string());
-    subject.cpu = tree.target(test.target).atomics;
+    subject.guest.cpu = tree.target(test.target).atomics;
     const auto schedules = parse_integer(value_of(test.command.arguments, "--schedules")).value_or(1);
     subject.trials.push_back({test.case_name(), concat(test.case_name(), " (", test.mode, ")"), command.environment,
                               command.arguments, static_cast<std::int64_t>(schedules)});
@@ -74,13 +74,15 @@ ExitStatus plan_audit(CommandLine& line) {
 
   if (guest.arguments.empty()) {
     if (!guest.cpu.empty() || !guest.environment.empty()) throw Error("--cpu and --env need a program, after --");
+    if (guest != GuestArguments{guest.seed, guest.jobs})
+      throw Error("--sysroot, --share, --from and the limits need a program, after --");
     const auto tree = runner::find_tree();
     plan.ignored.insert(plan.ignored.end(), tree.harness.begin(), tree.harness.end());
     plan.subjects = subjects_of_matrix(tree, targets);
   } else {
     if (!targets.empty()) throw Error("--target is for the matrix, and cannot go with a program");
     const AuditPlan::Trial trial{"", "the program", guest.environment, guest.arguments, plan.schedules};
-    plan.subjects = {{printable(guest.arguments[0]), guest.cpu, {trial}}};
+    plan.subjects = {{printable(guest.arguments[0]), guest, {trial}}};
   }
   hand_over(line, explorer_program, audit_plan_subcommand, words_of(plan));
 }

@@ -18,7 +18,12 @@ void code_plan(Coder& coder, AuditPlan& plan) {
   code_words(plan.ignored);
   for (AuditPlan::Subject& subject : coder.list(plan.subjects)) {
     coder.field(subject.title);
-    coder.field(subject.cpu);
+    coder.field(subject.guest.cpu);
+    coder.field(subject.guest.sysroot);
+    code_words(subject.guest.shares);
+    coder.field(subject.guest.from);
+    coder.field(subject.guest.most_instructions);
+    coder.field(subject.guest.most_mebibytes);
     for (AuditPlan::Trial& trial : coder.list(subject.trials)) {
       coder.field(trial.scenario);
       coder.field(trial.name);

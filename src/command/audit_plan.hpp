@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "base/text.hpp"
+#include "command/guest_arguments.hpp"
 
 namespace fastlock::cli {
 
@@ -23,7 +23,7 @@ struct AuditPlan {
   // One program, which gets a table for each CPU model.
   struct Subject {
     std::string title;
-    std::string cpu;  // Empty for all.
+    GuestArguments guest;  // Each trial has its own environment and arguments.
     std::vector<Trial> trials;
   };
 

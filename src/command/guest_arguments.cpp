@@ -2,6 +2,7 @@
 #include "command/guest_arguments.hpp"
 
 #include "base/cores.hpp"
+#include "base/files.hpp"
 
 namespace fastlock::cli {
 namespace {
@@ -20,6 +21,12 @@ Strings checked_environment(const Strings& variables) {
   return environment;
 }
 
+void require_directory(const std::string& option, const std::string& path) {
+  std::error_code missing;
+  if (!fs::is_directory(path, missing))
+    throw Error(concat(option, " needs a directory, not ", shell_word(printable(path))));
+}
+
 }  // namespace
 
 void GuestArguments::parse(CommandLine& line) {
@@ -29,11 +36,20 @@ void GuestArguments::parse(CommandLine& line) {
   line.option("--jobs", "N", "Schedules to run at once (one for each core)", jobs, 1, 1024);
   line.option("--cpu", "C", "On aarch64, llsc or lse (both)", cpu);
   line.option("--env", "NAME=VALUE", "Add to the program's environment, which starts empty", environment);
-  line.option("PROGRAM", "", "After --, a static Linux program and its arguments", arguments);
+  line.option("--sysroot", "DIR", "The program's root directory (/, or the cross compiler's for another CPU)", sysroot);
+  line.option("--share", "DIR", "Let the program read this directory too", shares);
+  line.option("--from", "SYMBOL", "Begin the schedules at the first call of this function", from);
+  line.option("--max-instructions", "N", "The limit for each schedule (50000000)", most_instructions, 1000,
+              1'000'000'000);
+  line.option("--max-memory", "MIB", "The limit on the memory that the program touches (256)", most_mebibytes, 1,
+              32 << 10);
+  line.option("PROGRAM", "", "After --, a Linux program and its arguments", arguments);
   line.parse();
   if (!guest.empty() && !arguments.empty()) throw Error(concat("unexpected ", shell_word(arguments[0]), " before --"));
   if (!guest.empty()) arguments = guest;
   environment = checked_environment(environment);
+  if (!sysroot.empty()) require_directory("--sysroot", sysroot);
+  for (const std::string& share : shares) require_directory("--share", share);
 }
 
 }  // namespace fastlock::cli

@@ -14,6 +14,13 @@ struct GuestArguments {
   std::string cpu{};
   Strings environment{};
   Strings arguments{};
+  std::string sysroot{};
+  Strings shares{};
+  std::string from{};
+  std::int64_t most_instructions = 0;  // Both are 0 for the explorer's own limit.
+  std::int64_t most_mebibytes = 0;
+
+  bool operator==(const GuestArguments&) const = default;
 };
 
 }  // namespace fastlock::cli

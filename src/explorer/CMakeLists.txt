@@ -12,10 +12,18 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # What runs in every schedule. Nothing else is optimised.
-fastlock_explorer_sources(sources core/*.cpp isa/*.cpp program/*.cpp memory/*.cpp kernel/*.cpp machine/*.cpp search/*.cpp)
-add_library(fastlock_explorer_engine STATIC ${sources})
+fastlock_explorer_sources(sources core/*.cpp isa/*.cpp program/*.cpp memory/*.cpp machine/*.cpp search/*.cpp)
+fastlock_explorer_sources(kernel kernel/*.cpp kernel/signals/*.cpp)
+fastlock_explorer_sources(files files/*.cpp kernel/io/*.cpp)
+add_library(fastlock_explorer_engine STATIC ${sources} ${kernel} ${files})
 target_link_libraries(fastlock_explorer_engine PUBLIC fastlock_base Threads::Threads PRIVATE fastlock_llvm fastlock_unicorn)
 target_compile_options(fastlock_explorer_engine PRIVATE -O2 -g1)
+target_link_options(fastlock_explorer_engine INTERFACE LINKER:--wrap=mmap64)  # See machine/near_translations.cpp.
+list(FILTER sources EXCLUDE REGEX "/machine_code\\.cpp$")
+foreach(group sources kernel files)
+  set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_target_properties(fastlock_explorer_engine PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(isa/machine_code.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_library(fastlock_explorer_symbols STATIC program/symbols.cpp)
@@ -47,7 +55,8 @@ set_target_properties(fastlock_explorer_tests PROPERTIES DISABLE_PRECOMPILE_HEAD
 list(JOIN guest_architectures " " architectures)
 target_compile_definitions(fastlock_explorer_tests PRIVATE
   FASTLOCK_GUESTS="${guests}" FASTLOCK_GUEST_ARCHITECTURES="${architectures}"
-  FASTLOCK_EXPLORER_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" FASTLOCK_PROGRAM="$<TARGET_FILE:fastlock_cli>")
+  FASTLOCK_EXPLORER_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" FASTLOCK_PROGRAM="$<TARGET_FILE:fastlock_cli>"
+  FASTLOCK_GOOGLE_TESTS="$<TARGET_FILE:fastlock_explorer_google_tests>")
 
 # CTest reads this file each time that it runs, so the variable need not be set when CMake does.
 file(CONFIGURE OUTPUT corpus_tests.cmake @ONLY CONTENT [=[
@@ -67,6 +76,8 @@ add_executable(explorer-bench EXCLUDE_FROM_ALL tests/bench/explorer_bench.cpp te
 set_target_properties(explorer-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(explorer-bench PRIVATE fastlock_explorer_engine)
 target_compile_options(explorer-bench PRIVATE -O2 -g1)
+target_compile_definitions(explorer-bench PRIVATE FASTLOCK_HOST_GUESTS="${guests}/${CMAKE_SYSTEM_PROCESSOR}")
+add_dependencies(explorer-bench fastlock_explorer_guests)
 add_custom_target(explorer-soak
   ${CMAKE_CURRENT_SOURCE_DIR}/tests/bench/soak $<TARGET_FILE:fastlock_cli> ${guests} ${guest_architectures}
   DEPENDS fastlock_explorer_guests fastlock-explorer USES_TERMINAL VERBATIM)

@@ -1,12 +1,15 @@
 // Finds the atomic and barrier instructions of a program's machine code, and the source lines that they come from.
 #include "explorer/audit/sites.hpp"
 
+#include <elf.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <set>
 #include <tuple>
 
+#include "base/elf_segments.hpp"
 #include "base/text.hpp"
 #include "explorer/isa/machine_code.hpp"
 #include "explorer/program/symbols.hpp"
@@ -60,16 +63,17 @@ bool is_under(const std::string& file, const std::string& directory) {
 
 class Scan {
  public:
-  Scan(const Program& program, const CpuModel& cpu, const std::vector<std::string>& ignored)
-      : program_(program),
-        isa_(*program.isa),
+  Scan(const Isa& isa, const Module& module, const CpuModel& cpu, const std::vector<std::string>& ignored)
+      : module_(module),
+        isa_(isa),
         cpu_(cpu),
         ignored_(ignored),
-        code_(program.fixed_code()),
-        symbols_(program.file, program.bias),
+        segments_(elf_segments(module.file)),
+        symbols_(module.file, module.bias),
         disassembler_(isa_) {}
 
   BarrierSites run() {
+    if (!symbols_.has_debug_information()) return {};
     const auto functions = symbols_.functions();
     for (const auto& function : functions) {
       if (is_atomic_function(function.name)) atomic_functions_.emplace(function.address, function);
@@ -97,9 +101,15 @@ class Scan {
   }
 
   std::span<const std::uint8_t> bytes_at(Address pc) const {
-    const std::size_t offset = std::min<std::size_t>(pc - code_.address, code_.file_size);
-    return {reinterpret_cast<const std::uint8_t*>(program_.file.data()) + code_.file_offset + offset,
-            std::min<std::size_t>(15, code_.file_size - offset)};
+    for (const ElfSegment& segment : segments_) {
+      const std::uint64_t offset = pc - module_.bias - segment.address;
+      if (segment.type != PT_LOAD || offset >= segment.file_size || segment.file_offset + offset >= module_.file.size())
+        continue;
+      const std::string_view bytes =
+          module_.file.substr(segment.file_offset + offset, std::min<std::size_t>(15, segment.file_size - offset));
+      return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+    }
+    return {};
   }
 
   // A load-exclusive is paired with the store-exclusive that follows it.
@@ -147,11 +157,12 @@ class Scan {
       place.file = std::filesystem::path(place.file).lexically_normal();
       const auto holds_it = [&](const std::string& directory) { return is_under(place.file, directory); };
       if (std::ranges::any_of(ignored_, holds_it)) return std::nullopt;
-      const bool system = place.file.starts_with("/usr/") && place.file.find("/include/") != std::string::npos;
-      if (!system && !notes_.at(place.file, place.line).is_wrapper) return place;
+      if (!is_system_header(place.file) && !notes_.at(place.file, place.line).is_wrapper) return place;
     }
     const bool from_atomic = places.back().file.ends_with("/atomic") || places.back().file.ends_with("/atomic_base.h");
-    return from_atomic || !places.back().file.starts_with("/usr/") ? std::optional(places.back()) : std::nullopt;
+    return from_atomic || !(places.back().file.starts_with("/usr/") || is_system_header(places.back().file))
+               ? std::optional(places.back())
+               : std::nullopt;
   }
 
   std::string name_of(Address pc, const Instruction& instruction) const {
@@ -199,11 +210,11 @@ class Scan {
     return !is_exclusive(found.instruction) || !statements_with_updates_.contains(found.statement);
   }
 
-  const Program& program_;
+  const Module& module_;
   const Isa& isa_;
   const CpuModel& cpu_;
   const std::vector<std::string>& ignored_;
-  Segment code_;
+  std::vector<ElfSegment> segments_;
   Symbols symbols_;
   Disassembler disassembler_;
   SourceNotes notes_;
@@ -216,8 +227,21 @@ class Scan {
 
 }  // namespace
 
-BarrierSites find_sites(const Program& program, const CpuModel& cpu, const std::vector<std::string>& ignored) {
-  return Scan(program, cpu, ignored).run();
+BarrierSites find_sites(const Isa& isa, std::span<const Module> modules, const CpuModel& cpu,
+                        const std::vector<std::string>& ignored) {
+  BarrierSites all;
+  for (const Module& module : modules) {
+    try {
+      BarrierSites own = Scan(isa, module, cpu, ignored).run();
+      all.all.insert(all.all.end(), own.all.begin(), own.all.end());
+      all.instructions.merge(own.instructions);
+      all.entries.insert(all.entries.end(), own.entries.begin(), own.entries.end());
+    } catch (const Error& error) {
+      if (&module == modules.data()) throw;
+      all.left_out.push_back(concat(printable(module.path), ": ", error.what()));
+    }
+  }
+  return all;
 }
 
 Instruction without(Ordering ordering, Instruction instruction) {

@@ -35,11 +35,13 @@ struct BarrierSites {
   std::vector<BarrierSite> all;                 // In the order of the source.
   std::map<Address, Instruction> instructions;  // At each copy, each call, and each entry below.
   std::vector<Address> entries;                 // Of the compiler's atomic functions.
+  std::vector<std::string> left_out;            // Libraries whose sources cannot be read, each with the reason.
 };
 
 // Leaves out code with no debug information, source files under the `ignored` directories, and instructions that are
-// there only for another CPU model. Throws Error if a site's source file cannot be read.
-BarrierSites find_sites(const Program& program, const CpuModel& cpu, const std::vector<std::string>& ignored);
+// there only for another CPU model. Throws Error if a source file of the first module, the program, cannot be read.
+BarrierSites find_sites(const Isa& isa, std::span<const Module> modules, const CpuModel& cpu,
+                        const std::vector<std::string>& ignored);
 
 Instruction without(Ordering ordering, Instruction instruction);
 

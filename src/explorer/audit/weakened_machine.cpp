@@ -19,13 +19,15 @@ class AuditStrategy final : public RandomStrategy {
   }
 };
 
+Launch intercepted(Launch launch, Interceptor* interceptor) {
+  launch.interceptor = interceptor;
+  return launch;
+}
+
 }  // namespace
 
 WeakenedMachine::WeakenedMachine(const Launch& launch, const BarrierSites& sites)
-    : sites_(sites),
-      launch_{launch.program, launch.cpu, launch.arguments, launch.environment, this},
-      reach_(sites.all.size()),
-      machine_(launch_) {
+    : sites_(sites), launch_(intercepted(launch, this)), reach_(sites.all.size()), machine_(launch_) {
   for (const auto& [pc, instruction] : sites.instructions) watched_[pc].instruction = &instruction;
   for (const Address pc : sites.entries) watched_[pc].is_entry = true;
   for (std::size_t site = 0; site < sites.all.size(); ++site) {
@@ -71,7 +73,7 @@ Survey WeakenedMachine::survey(std::uint64_t schedules, std::uint64_t seed) {
   run(strategy, {schedules}, [&](const Outcome& outcome) {
     if (outcome.ending.verdict != Verdict::passed) throw UnweakenedEnding{outcome.ending};
     most_steps = std::max(most_steps, outcome.steps);
-    return outcome.started_threads;
+    return outcome.had_choices;
   });
   return {reach_, strategy.known(), most_steps};
 }
@@ -79,7 +81,7 @@ Survey WeakenedMachine::survey(std::uint64_t schedules, std::uint64_t seed) {
 std::optional<Verdict> WeakenedMachine::search_without(std::size_t site, const Survey& survey, std::uint64_t schedules,
                                                        std::uint64_t seed) {
   // A weakened program may run for ever. That proves nothing, so it need not take long.
-  const std::uint64_t step_limit = std::min(limits::steps, 1'000'000 + 10 * survey.most_steps);
+  const std::uint64_t step_limit = 1'000'000 + 10 * survey.most_steps;
   weakened_ = site;
   AuditStrategy strategy(seed, survey.known);
   std::optional<Outcome> failure;

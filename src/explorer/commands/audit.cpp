@@ -10,6 +10,8 @@
 #include "command/hand_over.hpp"
 #include "explorer/audit/table.hpp"
 #include "explorer/commands/guest.hpp"
+#include "explorer/core/scripted_policy.hpp"
+#include "explorer/machine/machine.hpp"
 #include "explorer/replay/rerun.hpp"
 
 namespace fastlock::explorer {
@@ -17,8 +19,20 @@ namespace {
 
 using cli::AuditPlan;
 
-GuestOptions guest_of(const AuditPlan::Subject& subject, const AuditPlan::Trial& trial) {
-  return {{.cpu = subject.cpu, .environment = trial.environment, .arguments = trial.arguments}};
+cli::GuestArguments guest_of(const AuditPlan::Subject& subject, const AuditPlan::Trial& trial) {
+  cli::GuestArguments guest = subject.guest;
+  guest.environment = trial.environment;
+  guest.arguments = trial.arguments;
+  return guest;
+}
+
+// Those that it loads when its threads run in turn. They are at the same addresses in every schedule, unless threads
+// race to load them.
+std::vector<Module> modules_of(const Launch& launch) {
+  Machine machine(launch);
+  ScriptedPolicy in_turn({});
+  machine.run(in_turn);
+  return machine.modules();
 }
 
 class Auditor {
@@ -27,14 +41,14 @@ class Auditor {
       : command_(std::move(command)), ignored_(std::move(ignored)), options_(std::move(options)) {}
 
   void add(const AuditPlan::Subject& subject) {
-    const GuestOptions first = guest_of(subject, subject.trials.front());
-    const Program program = load_program(first.arguments[0]);
-    const auto cpus = first.cpus(program);
-    std::cout << first.note(program);
+    const Guest guest(guest_of(subject, subject.trials.front()));
+    const auto cpus = guest.cpus();
+    std::cout << guest.note();
     for (const CpuModel* cpu : cpus) {
-      std::cout << concat(subject.title, ", under the ", model_name(*program.isa, cpu->name), " model\n") << std::flush;
+      std::cout << concat(subject.title, ", under the ", model_name(*guest.program().isa, cpu->name), " model\n")
+                << std::flush;
       try {
-        audit_on(subject, program, *cpu);
+        audit_on(subject, guest, *cpu);
       } catch (const BrokenTrial& broken) {
         if (broken.ending.needs_newer_cpu && cpu != cpus.back()) {
           std::cout << concat("note: ", broken.ending.what, ", so that CPU is left out\n\n");
@@ -71,17 +85,18 @@ class Auditor {
   }
 
  private:
-  void audit_on(const AuditPlan::Subject& subject, const Program& program, const CpuModel& cpu) {
-    const BarrierSites sites = find_sites(program, cpu, ignored_);
+  void audit_on(const AuditPlan::Subject& subject, const Guest& guest, const CpuModel& cpu) {
+    std::vector<Trial> trials;
+    for (const AuditPlan::Trial& trial : subject.trials) {
+      trials.push_back({trial.scenario, trial.name, guest.launch_with(trial.arguments, trial.environment),
+                        static_cast<std::uint64_t>(trial.schedules)});
+      trials.back().launch.cpu = &cpu;
+    }
+    const BarrierSites sites = find_sites(*guest.program().isa, modules_of(trials.front().launch), cpu, ignored_);
+    for (const std::string& library : sites.left_out) std::cout << concat("note: not audited: ", library, "\n");
     if (sites.all.empty()) {
       std::cout << "barriers unchecked: no atomic or barrier instruction has a source line\n\n";
       return;
-    }
-    std::vector<Trial> trials;
-    for (const AuditPlan::Trial& trial : subject.trials) {
-      trials.push_back({trial.scenario, trial.name, guest_of(subject, trial).launch(program),
-                        static_cast<std::uint64_t>(trial.schedules)});
-      trials.back().launch.cpu = &cpu;
     }
     const AuditTable table = audit_table(sites, trials, with_progress(sites, trials));
     std::cout << table.text << '\n' << std::flush;
@@ -108,7 +123,7 @@ class Auditor {
     std::cout << concat(is_failure(ending.verdict) ? "FAILED: " : "INCONCLUSIVE: ", trial.name,
                         " does not pass with nothing weakened: ", ending.what,
                         "\nsearch for it: ", shell_word(command_), " explore --seconds 60 ",
-                        cpu.name.empty() ? "" : concat("--cpu ", cpu.name, " "), guest_of(subject, trial).as_words(),
+                        cpu.name.empty() ? "" : concat("--cpu ", cpu.name, " "), guest_words(guest_of(subject, trial)),
                         "\n\n");
   }
 

@@ -131,7 +131,6 @@ TEST_P(ExploreCommand, GivesTheGuestItsEnvironmentAndNothingOfTheHost) {
 }
 
 TEST_P(ExploreCommand, ExitsWith2Or3WhenItCannotGiveAVerdict) {
-  EXPECT_TRUE(mentions(explore("dynamic", "counter"), {"exit 2\n", "dynamically linked", "-static"}));
   EXPECT_TRUE(mentions(explore("endings", "unknown_call"), {"exit 2\n", "system call acct"}));
   EXPECT_TRUE(mentions(explore("endings", "runaway_output", {"--save", "saved"}), {"exit 3\n", "INCONCLUSIVE"}));
   EXPECT_TRUE(mentions(fastlock({"replay", "saved"}), {"exit 3\n", "1 MiB of output"}));

@@ -1,4 +1,5 @@
 // fastlock replay: repeats a saved schedule, and prints its trace.
+#include <fstream>
 #include <iostream>
 
 #include "base/files.hpp"
@@ -6,7 +7,9 @@
 #include "command/explorer_summaries.hpp"
 #include "explorer/commands/commands.hpp"
 #include "explorer/program/symbols.hpp"
+#include "explorer/replay/pack.hpp"
 #include "explorer/replay/rerun.hpp"
+#include "explorer/replay/saved_files.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -31,23 +34,42 @@ std::string find_saved_program(const Replay& saved, const fs::path& file) {
   throw Error(concat("the program is no longer at ", shell_word(printable(saved.path)), "; give its path after --"));
 }
 
+bool starts_as_a_pack(const fs::path& file) {
+  std::string start(32, '\0');
+  std::error_code absent;
+  if (fs::is_regular_file(file, absent)) std::ifstream(file, std::ios::binary).read(start.data(), 32);
+  return is_pack(start);
+}
+
+ExitStatus show_replay(const Program& program, const Replay& saved, std::shared_ptr<HostFiles> files) {
+  const Rerun shown = rerun(program, saved, std::move(files));
+  if (!is_failure(saved.verdict) && saved.verdict != Verdict::limit) throw Error("it holds no failure");
+  std::cout << concat(is_failure(saved.verdict) ? "FAILED: " : "INCONCLUSIVE: ", shown.ending, "\nReplayed under the ",
+                      model_name(*program.isa, saved.cpu), " model.\n\n", shown.trace);
+  return status_of(saved.verdict);
+}
+
 ExitStatus run_replay(CommandLine& line) {
   std::string file;
   std::string path;
-  line.option("FILE", "", "A schedule that fastlock explore saved", file);
+  std::string sysroot;
+  line.option("FILE", "", "A schedule or a pack that fastlock explore saved", file);
   line.option("PROGRAM", "", "After --, the program, if it has moved", path);
+  line.option("--sysroot", "DIR", "The sysroot, if it has moved", sysroot);
   line.require("FILE");
   line.parse();
 
-  const std::string text = read_file(file, limits::replay_file);
+  const std::string bytes = read_file(file, starts_as_a_pack(file) ? limits::pack_file : limits::replay_file);
   try {
-    const Replay saved = parse_replay(text);
-    const Program program = load_program(path.empty() ? find_saved_program(saved, file) : path);
-    const Rerun shown = rerun(program, saved);
-    if (!is_failure(saved.verdict) && saved.verdict != Verdict::limit) throw Error("it holds no failure");
-    std::cout << concat(is_failure(saved.verdict) ? "FAILED: " : "INCONCLUSIVE: ", shown.ending,
-                        "\nReplayed under the ", model_name(*program.isa, saved.cpu), " model.\n\n", shown.trace);
-    return status_of(saved.verdict);
+    if (is_pack(bytes)) {
+      if (!path.empty() || !sysroot.empty()) throw Error("a pack has its own program and files");
+      Pack pack = parse_pack(bytes);
+      return show_replay(parse_elf(std::move(pack.program)), pack.replay, pack.files);
+    }
+    const Replay saved = parse_replay(bytes);
+    if (path.empty()) path = find_saved_program(saved, file);
+    const Program program = load_program(path);
+    return show_replay(program, saved, find_saved_files(saved, {fs::absolute(file), fs::absolute(path), sysroot}));
   } catch (const Error& error) {
     throw Error(concat("cannot replay ", shell_word(file), ": ", error.what()));
   }

@@ -27,16 +27,23 @@ constexpr std::int64_t sign_extend(std::uint64_t value, unsigned size) {
 // docs/explorer.md states each of these.
 namespace limits {
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
-constexpr std::uint64_t steps = 50'000'000;  // Instructions in start-up, and again in each schedule.
+constexpr std::uint64_t steps = 50'000'000;  // Instructions in each schedule. Options change this one and the next.
 constexpr std::size_t touched_memory = 256 * mebibyte;
-constexpr Address address_space = Address{32} << 30;
+constexpr std::uint64_t most_steps = 1'000'000'000;  // So that a Position cannot overflow.
+constexpr Address address_space = Address{64} << 30;
 constexpr Address image_end = Address{4} << 30;
 constexpr std::size_t threads = 1000;
 constexpr std::size_t output = mebibyte;
 constexpr std::size_t reported_outcomes = 1000;  // In one schedule.
 constexpr std::size_t choices = 200'000;         // After this many, a schedule takes only default choices.
 constexpr std::size_t arguments = mebibyte;
-constexpr std::size_t program_file = 1024 * mebibyte;
+constexpr std::size_t descriptors = 1024;
+constexpr std::size_t file_names = 100'000;
+constexpr std::size_t timers = 1024;
+constexpr std::size_t pending_signals = 1024;          // For one thread.
+constexpr std::size_t child_processes = 16;            // At once.
+constexpr std::size_t program_file = 1024 * mebibyte;  // Also any file that the program reads.
+constexpr std::size_t pack_file = 2048 * mebibyte;
 constexpr std::size_t replay_file = 64 * mebibyte;
 constexpr std::size_t source_file = 64 * mebibyte;
 constexpr std::size_t litmus_file = mebibyte;

@@ -9,6 +9,7 @@ void Choices::start(Policy& policy) {
   counts_.clear();
   made_.clear();
   points_ = 0;
+  had_other_choice_ = false;
 }
 
 Choice Choices::next(ChoiceKind kind, ThreadId thread) {
@@ -19,6 +20,7 @@ Choice Choices::next(ChoiceKind kind, ThreadId thread) {
 std::uint32_t Choices::choose(ChoiceKind kind, ThreadId thread, std::uint32_t count) {
   Choice choice = next(kind, thread);
   if (count < 2 || !open()) return 0;
+  had_other_choice_ = true;
   choice.value = policy_->choose(choice, count);
   if (choice.value != 0) made_.push_back(choice);
   return choice.value;

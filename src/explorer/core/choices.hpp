@@ -21,10 +21,13 @@ enum class ChoiceKind : std::uint8_t {
   false_wake,  // Return from this futex wait for no reason.
   skip_time,   // Move the clock to the next deadline.
   futex_miss,  // As `miss`, for the kernel's look at the word of a futex wait.
+  signal,      // Run `value` more instructions before the handler of a signal that has come.
+  recipient,   // Give the process's signal to the thread that is number `value` of those which accept it.
 };
 // The names in a replay file.
-constexpr std::array<std::string_view, 9> choice_names{"thread",     "miss",       "stale",     "late",      "commit",
-                                                       "fail_store", "false_wake", "skip_time", "futex_miss"};
+constexpr std::array<std::string_view, 11> choice_names{"thread",     "miss",       "stale",      "late",
+                                                        "commit",     "fail_store", "false_wake", "skip_time",
+                                                        "futex_miss", "signal",     "recipient"};
 
 constexpr std::size_t index_of(ChoiceKind kind) { return static_cast<std::size_t>(kind); }
 
@@ -69,6 +72,7 @@ class Choices {
 
   const std::vector<Choice>& made() const { return made_; }
   std::uint32_t points() const { return points_; }
+  bool had_alternatives() const { return points_ != 0 || had_other_choice_; }
 
  private:
   bool open() const { return !defaults_only_ && made_.size() < limits::choices; }
@@ -79,6 +83,7 @@ class Choices {
   std::vector<std::array<std::uint32_t, choice_names.size()>> counts_;
   std::vector<Choice> made_;
   std::uint32_t points_ = 0;
+  bool had_other_choice_ = false;
 };
 
 }  // namespace fastlock::explorer

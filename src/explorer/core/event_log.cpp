@@ -10,6 +10,12 @@ EventLog::Place& EventLog::place(ThreadId thread) {
   return places_[thread];
 }
 
+void EventLog::enter(Place& place, const Frame& frame) {
+  const auto [entry, added] = frame_numbers_.try_emplace(frame, frames_.size());
+  if (added) frames_.push_back(frame);
+  place.site.frame = entry->second;
+}
+
 void EventLog::leave(Place& place) {
   place.calls.pop_back();
   place.site.frame = frames_[place.site.frame].parent;
@@ -18,11 +24,14 @@ void EventLog::leave(Place& place) {
 void EventLog::step(ThreadId thread, Address pc) {
   Place& here = place(thread);
   if (std::exchange(here.entering, false)) {
-    const auto [entry, added] = frame_numbers_.try_emplace({here.site.frame, here.site.pc}, frames_.size());
-    if (added) frames_.push_back({here.site.frame, here.site.pc});
-    here.site.frame = entry->second;
-  } else if (!here.calls.empty() && here.calls.back().return_address == pc) {
+    enter(here, {here.site.frame, here.site.pc, 0});
+  } else if (!here.calls.empty() && here.calls.back().return_address == pc && pc != 0) {
     leave(here);
+  }
+  Frame frame = frames_[here.site.frame];
+  if (frame.entry == 0 && here.site.frame != 0 && (pc ^ here.site.pc) >= 4096 && image_of(pc) != image_of(frame.call)) {
+    frame.entry = pc;
+    enter(here, frame);
   }
   here.site.pc = pc;
 }
@@ -35,6 +44,25 @@ void EventLog::call(ThreadId thread, Address return_address, Address stack) {
   here.entering = true;
 }
 
+void EventLog::enter_handler(ThreadId thread, Address pc, Address stack, int signal) {
+  step(thread, pc);
+  place(thread).calls.push_back({0, stack});
+  enter(place(thread), {site(thread).frame, pc, signal});
+}
+
+void EventLog::leave_handler(ThreadId thread) {
+  Place& here = place(thread);
+  if (handled_signal(here.site) == 0) return;
+  while (frames_[here.site.frame].signal == 0) leave(here);
+  leave(here);
+}
+
+int EventLog::handled_signal(Site site) const {
+  std::uint32_t frame = site.frame;
+  while (frame != 0 && frames_[frame].signal == 0) frame = frames_[frame].parent;
+  return frames_[frame].signal;
+}
+
 void EventLog::add_at(Site site, Event event) {
   constexpr std::size_t most_events = 500'000;
   if (events_.size() == most_events) events_.pop_front();
@@ -42,12 +70,12 @@ void EventLog::add_at(Site site, Event event) {
   events_.push_back(std::move(event));
 }
 
-std::vector<Address> EventLog::backtrace(Site site) const {
+std::vector<EventLog::Caller> EventLog::backtrace(Site site) const {
   constexpr std::size_t deepest = 32;
-  std::vector<Address> pcs{site.pc};
-  for (auto frame = site.frame; frame != 0 && pcs.size() < deepest; frame = frames_[frame].parent)
-    pcs.push_back(frames_[frame].call);
-  return pcs;
+  std::vector<Caller> callers{{site.pc, frames_[site.frame].entry}};
+  for (auto frame = site.frame; frame != 0 && callers.size() < deepest; frame = frames_[frame].parent)
+    callers.push_back({frames_[frame].call, frames_[frames_[frame].parent].entry});
+  return callers;
 }
 
 }  // namespace fastlock::explorer

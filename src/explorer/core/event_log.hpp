@@ -59,20 +59,43 @@ class EventLog {
   void step(ThreadId thread, Address pc);
   void call(ThreadId thread, Address return_address, Address stack);
 
-  void read_global(ThreadId thread, Address address) { place(thread).last_global = address; }
+  // A signal's handler counts as called from `pc`, which it interrupted.
+  void enter_handler(ThreadId thread, Address pc, Address stack, int signal);
+  void leave_handler(ThreadId thread);
+  void copy_calls(ThreadId parent, ThreadId child) {
+    place(child);
+    places_[child] = places_[parent];
+  }
+  int handled_signal(Site site) const;  // Of the innermost handler among its callers, or 0.
+
+  // The program's and its libraries' own addresses.
+  void add_image(Address begin, Address end) { images_[end] = begin; }
+  bool is_global(Address address) const { return image_of(address) != 0; }
+  void note_read(ThreadId thread, Address address) {
+    if (is_global(address)) place(thread).last_global = address;
+  }
   Address last_global(ThreadId thread) { return place(thread).last_global; }
 
   Site site(ThreadId thread) { return place(thread).site; }
   void add(const Event& event) { add_at(site(event.thread), event); }
   void add_at(Site site, Event event);
 
+  void forget_events() { events_.clear(); }
   const std::deque<Event>& events() const { return events_; }
-  std::vector<Address> backtrace(Site site) const;  // Innermost first.
+  struct Caller {
+    Address pc;
+    Address entry;  // Where its function's call first led into another image, or 0. That skips the caller's stub.
+  };
+  std::vector<Caller> backtrace(Site site) const;  // Innermost first.
 
  private:
   struct Frame {
     std::uint32_t parent;
     Address call;
+    int signal;
+    Address entry = 0;
+
+    auto operator<=>(const Frame&) const = default;
   };
   struct Call {
     Address return_address;
@@ -85,13 +108,19 @@ class EventLog {
     bool entering = false;
   };
 
+  Address image_of(Address address) const {
+    const auto image = images_.upper_bound(address);
+    return image != images_.end() && image->second <= address ? image->first : 0;
+  }
   Place& place(ThreadId thread);
+  void enter(Place& place, const Frame& frame);
   void leave(Place& place);
 
   std::deque<Event> events_;
   std::vector<Place> places_;
-  std::vector<Frame> frames_{{0, 0}};
-  std::map<std::pair<std::uint32_t, Address>, std::uint32_t> frame_numbers_;
+  std::vector<Frame> frames_{{0, 0, 0}};
+  std::map<Frame, std::uint32_t> frame_numbers_;
+  std::map<Address, Address> images_;  // From the end of each to its start.
 };
 
 }  // namespace fastlock::explorer

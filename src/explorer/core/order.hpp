@@ -13,7 +13,8 @@ struct Order {
   bool no_result : 1 = false;  // An update that discards what it read.
   bool locked : 1 = false;     // Part of an x86 locked instruction.
   bool kernel : 1 = false;     // Made by a system call: never stale, never buffered.
-  bool futex : 1 = false;  // The kernel's look at a futex word. It may miss a store that another thread has buffered.
+  bool futex : 1 = false;    // The kernel's look at a futex word. It may miss a store that another thread has buffered.
+  bool unlocks : 1 = false;  // The kernel's release of one of its own locks. It is buffered, and never shown.
 
   bool is_ordered() const { return acquire || release || locked; }
   bool operator==(const Order&) const = default;

@@ -23,13 +23,18 @@ struct Ending {
   int code = 0;  // The signal or the exit status.
   std::string what{};
   bool needs_newer_cpu = false;
+  bool out_of_time = false;  // The search's time ended it, so it shows nothing.
 };
 
 struct Outcome {
   Ending ending;
   ThreadId thread = 0;  // The one that was running at the end, and where.
   Address pc = 0;
-  bool started_threads = false;
+  bool started_threads = false;  // Or a process or a timer: start-up left something to schedule.
+  bool had_threads = false;  // The program's own process has had more than one, without those that ended in start-up.
+  bool had_choices = false;  // Another schedule could differ from this one.
+  bool came_after_threads = false;  // Start-up had threads, and left none.
+  bool awaited_mark = false;        // Start-up went on past the first thread.
   std::uint64_t steps = 0;
   std::uint32_t points = 0;
   std::vector<Choice> choices;

@@ -1,4 +1,4 @@
-// The outcomes that a program expects a search to reach, and those that it has reached.
+// The outcomes that a program expects a search to reach, those that it has reached, and what it was refused.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +13,13 @@ namespace fastlock::explorer {
 struct Reports {
   std::set<std::string> expected;
   std::map<std::string, std::uint64_t> seen;  // In how many schedules.
+  std::set<std::string> refused;              // Files and sockets that the program asked for, and may not have.
+  bool ended_at_mark = false;
 
   void add(const Reports& more) {
+    ended_at_mark = ended_at_mark || more.ended_at_mark;
     expected.insert(more.expected.begin(), more.expected.end());
+    refused.insert(more.refused.begin(), more.refused.end());
     for (const auto& [outcome, schedules] : more.seen) seen[outcome] += schedules;
   }
 

@@ -6,16 +6,36 @@
 
 #include <array>
 
+#include "explorer/core/basics.hpp"
+
 namespace fastlock::explorer {
 
 struct Revision {
   unsigned number;
-  bool takes_reports;  // Of outcomes, through prctl. Otherwise that call fails with EINVAL, as it does on Linux.
+  // Files, signal handlers, fork, marks and Linux's own answers. Otherwise those of kernel/first_revision.cpp.
+  bool whole_kernel = false;
+  bool pinned_cpu = false;            // x86-64-v2 with BMI, and a syscall that clobbers. Otherwise Unicorn's default.
+  bool computing_takes_time = false;  // The clock advances when a thread has used up its quantum.
+  bool watches_sleepers = false;      // Threads that keep sleeping and looking are a livelock.
+  bool hashes_own_stores = false;     // The state of a thread that may hang counts its buffered stores.
+  bool fetches_from_model = false;    // A fetch commits the stores to its page.
+  bool summarises_pages = false;      // A schedule that uses much memory has one Cell for a private page.
+  unsigned start_up_factor = 1;       // Start-up may run this many times the instructions of a schedule.
+  Address address_space = Address{32} << 30;
 };
 
 inline constexpr std::array<Revision, 2> revisions{{
-    {.number = 1, .takes_reports = false},
-    {.number = 2, .takes_reports = true},
+    {.number = 1},
+    {.number = 2,
+     .whole_kernel = true,
+     .pinned_cpu = true,
+     .computing_takes_time = true,
+     .watches_sleepers = true,
+     .hashes_own_stores = true,
+     .fetches_from_model = true,
+     .summarises_pages = true,
+     .start_up_factor = 10,
+     .address_space = limits::address_space},
 }};
 
 }  // namespace fastlock::explorer

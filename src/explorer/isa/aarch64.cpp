@@ -1,6 +1,8 @@
 // AArch64: what each instruction means to the Armv8 memory model, and the Linux calling convention.
 #include <elf.h>
 
+#include <bit>
+
 #include "base/text.hpp"
 #include "explorer/isa/machine_code.hpp"
 
@@ -37,14 +39,46 @@ Order ordering(bool acquire, bool release) {
   return {.acquire = acquire, .after_releases = acquire, .release = release};
 }
 
+// ldxp, stxp and casp.
+void decode_pair(std::uint32_t word, Instruction& instruction) {
+  const bool exclusive = field(word, 31, 31);
+  const bool loads = field(word, 22, 22);
+  const bool ordered = field(word, 15, 15);
+  const auto after = [](std::uint8_t slot) {
+    return slot + 1U >= zero_register ? no_register : std::uint8_t(slot + 1);
+  };
+  const std::uint8_t first = register_at(word, 0);
+  const PairOperands pair{field(word, 9, 5),
+                          {first, exclusive ? register_at(word, 10) : after(first)},
+                          std::uint8_t(field(word, 30, 30) ? 8 : 4)};
+  const RegisterSet values = only(pair.values[0]) | only(pair.values[1]);
+  instruction.constant = std::bit_cast<std::uint32_t>(pair);
+  instruction.reads = only(pair.address) | values;
+  if (!exclusive) {
+    instruction.operation = Operation::compare_and_swap_pair;
+    instruction.order = ordering(loads, ordered);
+    instruction.writes = instruction.loaded = only(instruction.operand) | only(after(instruction.operand));
+    instruction.reads |= instruction.writes;
+  } else if (loads) {
+    instruction.operation = Operation::load_exclusive_pair;
+    instruction.order = ordering(ordered, false);
+    instruction.reads = only(pair.address);
+  } else {
+    instruction.operation = Operation::store_exclusive_pair;
+    instruction.order = ordering(false, ordered);
+  }
+}
+
 // ldxr, stxr, ldar, stlr and cas, with their variants.
 void decode_exclusive_group(std::uint32_t word, Instruction& instruction) {
   const bool not_exclusive = field(word, 23, 23);
   const bool loads = field(word, 22, 22);
   const bool ordered = field(word, 15, 15);
   instruction.operand = register_at(word, 16);
-  if (field(word, 21, 21)) {
-    instruction.operation = not_exclusive ? Operation::compare_and_swap : Operation::unsupported;  // The pair forms.
+  if (field(word, 21, 21) && !not_exclusive) {
+    decode_pair(word, instruction);
+  } else if (field(word, 21, 21)) {
+    instruction.operation = Operation::compare_and_swap;
     instruction.order = ordering(loads, ordered);
   } else if (not_exclusive) {
     instruction.order = ordering(loads, !loads);
@@ -201,6 +235,15 @@ const Isa aarch64{
     .call_arguments = {0, 1, 2, 3, 4, 5},
     .call_result = 0,
     .clone_takes_tls_last = false,
+    .abi = {.triple = "aarch64-linux-gnu",
+            .open_directory = 040000,
+            .open_no_follow = 0100000,
+            .frame_size = 4704,
+            .pc_offset = 440,
+            .fault_address_offset = 176,
+            .return_address = 30,
+            .handler_arguments = {0, 1, 2},
+            .return_code = 0xd4000001'd2801168},
     .decode = arm::decode,
     .smallest_instruction = 4,
     .jump_target = arm::jump_target,

@@ -27,16 +27,27 @@ enum class Operation : std::uint8_t {
   pause,
   read_counter,
   read_constant,
+  load_exclusive_pair,
+  store_exclusive_pair,
+  compare_and_swap_pair,
+  repaired,  // An ordinary x86 instruction that the emulator would get wrong.
   trap,
   breakpoint,
   unsupported,
+};
+
+// The registers of an atomic operation on two values. A swap expects `operand` and the register after it.
+struct PairOperands {
+  std::uint8_t address;
+  std::array<std::uint8_t, 2> values;
+  std::uint8_t size;  // Of each value.
 };
 
 struct Instruction {
   RegisterSet reads = 0;
   RegisterSet writes = 0;
   RegisterSet loaded = 0;      // The registers that get what it read from memory.
-  std::uint32_t constant = 0;  // What read_constant gives.
+  std::uint32_t constant = 0;  // What read_constant gives, the bits of PairOperands, or how far a trap advances the pc.
   Operation operation = Operation::ordinary;
   Order order{};
   Fence fence{};
@@ -55,6 +66,33 @@ enum class Architecture { x86_64, aarch64, riscv64 };
 struct CpuModel {
   std::string_view name;  // What --cpu takes. Empty where the architecture has one model.
   std::uint64_t hardware_capabilities;
+};
+
+// Where Linux's structures and constants differ.
+struct LinuxAbi {
+  std::string_view triple;             // Debian's name, as in /usr/<triple>.
+  std::string_view cpu_description{};  // For /proc/cpuinfo.
+  unsigned open_directory = 0200000;   // O_DIRECTORY
+  unsigned open_no_follow = 0400000;   // O_NOFOLLOW
+  unsigned epoll_data_offset = 8;
+  bool has_generic_stat = true;
+  bool has_restorer = true;                        // In struct sigaction.
+  bool has_low_mappings = false;                   // MAP_32BIT
+  unsigned call_size = 4;                          // Of the instruction that makes a system call.
+  std::uint8_t call_return_address = no_register;  // That instruction overwrites these.
+  std::uint8_t call_flags = no_register;
+
+  // A signal's frame. The offsets in it are of the ucontext and the siginfo; those in the ucontext follow.
+  unsigned red_zone = 0;
+  unsigned frame_size = 0;
+  unsigned context_offset = 128;
+  unsigned info_offset = 0;
+  unsigned mask_offset = 40;
+  unsigned pc_offset = 176;
+  unsigned fault_address_offset = 0;
+  std::uint8_t return_address = no_register;  // Without a register for it, it starts the frame.
+  std::array<unsigned, 3> handler_arguments{};
+  std::uint64_t return_code = 0;  // The two instructions by which unwinders know a return from a handler.
 };
 
 struct Isa {
@@ -76,6 +114,7 @@ struct Isa {
   std::array<unsigned, 6> call_arguments;
   unsigned call_result;
   bool clone_takes_tls_last;
+  LinuxAbi abi;
 
   Instruction (*decode)(const Disassembler&, std::span<const std::uint8_t> code);
   unsigned smallest_instruction;
@@ -86,6 +125,9 @@ struct Isa {
   unsigned (*parse_register)(std::string_view name);
   std::string (*register_name)(unsigned slot);
 };
+
+// What cpuid gives in eax, ebx, ecx and edx.
+std::array<std::uint32_t, 4> x86_identity(std::uint32_t leaf, std::uint32_t subleaf);
 
 extern const Isa x86_64;
 extern const Isa aarch64;

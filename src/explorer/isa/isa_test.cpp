@@ -17,8 +17,9 @@ TEST(Decoder, KnowsArmOrderings) {
   EXPECT_EQ(decoded(aarch64, "caslb w3, w0, [x1]").operand, 3);
   EXPECT_EQ(decoded(aarch64, "dmb ishld").fence, load_fence);
   EXPECT_EQ(decoded(aarch64, "dmb ishst").fence, store_fence);
-  for (const char* source :
-       {"casp x0, x1, x2, x3, [x4]", "stxp w5, x0, x1, [x4]", "dmb nsh", "mrs x0, sctlr_el1", "ptrue p0.b"}) {
+  EXPECT_EQ(decoded(aarch64, "casp x0, x1, x2, x3, [x4]").operation, Operation::compare_and_swap_pair);
+  EXPECT_EQ(decoded(aarch64, "stxp w5, x0, x1, [x4]").operation, Operation::store_exclusive_pair);
+  for (const char* source : {"dmb nsh", "mrs x0, sctlr_el1", "ptrue p0.b"}) {
     EXPECT_EQ(decoded(aarch64, source).operation, Operation::unsupported) << source;
   }
 }

@@ -140,6 +140,8 @@ Disassembly Disassembler::disassemble(std::span<const std::uint8_t> code) const 
   const auto name = [this](unsigned id) { return parts_->registers->getName(id); };
   for (unsigned i = 0; i < instruction.getNumOperands(); ++i) {
     const llvm::MCOperand& operand = instruction.getOperand(i);
+    result.operands.push_back({operand.isReg(), operand.isReg() ? name(operand.getReg()) : "",
+                               operand.isImm() ? static_cast<std::uint64_t>(operand.getImm()) : 0});
     if (!operand.isReg() || operand.getReg() == 0) continue;
     (i < description.getNumDefs() ? result.outputs : result.inputs).emplace_back(name(operand.getReg()));
   }

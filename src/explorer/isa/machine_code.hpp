@@ -17,6 +17,13 @@ struct Disassembly {
   std::vector<std::string_view> inputs;   // Registers, by LLVM's names. A tied operand is in both lists.
   std::vector<std::string_view> outputs;  // Explicit operands first.
   bool is_call = false;
+
+  struct Operand {
+    bool is_register = false;
+    std::string_view name{};  // Empty where an address has no such register.
+    std::uint64_t number = 0;
+  };
+  std::vector<Operand> operands;  // The explicit ones.
 };
 
 class Disassembler {

@@ -10,7 +10,7 @@ namespace fastlock::explorer {
 namespace x86 {
 namespace {
 
-enum Slot : std::uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10 };
+enum Slot : std::uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11 };
 constexpr std::array<std::string_view, 16> names{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                                  "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
 
@@ -44,6 +44,17 @@ constexpr std::string_view privileged[] = {"CLI",     "STI",     "LGDT",    "LID
                                            "LMSW",    "CLTS",    "INVD",    "INVLPG", "WBINVD", "SWAPGS",
                                            "MOV64cr", "MOV64rc", "MOV64dr", "MOV64rd"};
 
+// machine/x86_repairs.cpp says what is wrong with each.
+bool needs_repair(const Disassembly& disassembly) {
+  constexpr std::string_view always[] = {"POPCNT", "BLSI32", "BLSI64", "BEXTR32", "BEXTR64", "BZHI",
+                                         "PDEP",   "PEXT32", "PEXT64", "RORX32m", "RORX64m"};
+  constexpr std::uint64_t equal_ordered = 0x0c;
+  const std::string_view opcode = disassembly.opcode;
+  if (opcode.starts_with("PCMPISTR") || opcode.starts_with("PCMPESTR"))
+    return (disassembly.operands.back().number & equal_ordered) == equal_ordered;
+  return std::ranges::any_of(always, [&](std::string_view prefix) { return opcode.starts_with(prefix); });
+}
+
 Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_t> code) {
   // LLVM takes a lock prefix for an instruction of its own, so it gets the bytes without one.
   constexpr std::uint8_t lock = 0xf0;
@@ -62,6 +73,7 @@ Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_
   const auto* rule =
       std::ranges::find_if(rules, [&](const Rule& each) { return opcode.starts_with(each.opcode_prefix); });
   if (rule != std::end(rules)) instruction.operation = rule->operation;
+  if (needs_repair(disassembly)) instruction.operation = Operation::repaired;
   const auto is_this = [&](std::string_view prefix) { return opcode.starts_with(prefix); };
   if (opcode.empty() || std::ranges::any_of(privileged, is_this)) instruction.operation = Operation::unsupported;
 
@@ -71,6 +83,7 @@ Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_
   if (instruction.order.locked && instruction.operation == Operation::ordinary)
     instruction.operation = Operation::fence;
   if (instruction.operation == Operation::fence) instruction.fence = full_fence;
+  if (instruction.operation == Operation::breakpoint) instruction.constant = instruction.size;
   if (instruction.operation == Operation::read_counter) {
     instruction.operand = rax;
     instruction.high_half = rdx;
@@ -83,6 +96,32 @@ constexpr std::array cpus{CpuModel{"", 0}};
 
 }  // namespace
 }  // namespace x86
+
+// An x86-64-v2 CPU from AMD, with BMI1, BMI2 and lzcnt, and without AVX. Intel's would have to describe its caches
+// in more leaves.
+std::array<std::uint32_t, 4> x86_identity(std::uint32_t leaf, std::uint32_t subleaf) {
+  constexpr auto bits = [](auto... numbers) { return ((1U << numbers) | ...); };
+  constexpr std::uint32_t extended = 0x80000000;
+  switch (leaf) {
+    case 0:
+    case extended:
+      return {leaf == 0 ? 7 : extended + 8, 0x68747541, 0x444d4163, 0x69746e65};  // "AuthenticAMD"
+    case 1:  // SSE3, SSSE3, CX16, SSE4.1, SSE4.2 and POPCNT; FPU, TSC, CX8, CMOV, CLFSH, MMX, FXSR, SSE and SSE2.
+      return {0x00800f12, 0x00040800, bits(0, 9, 13, 19, 20, 23), bits(0, 4, 8, 15, 19, 23, 24, 25, 26)};
+    case 7:
+      return {0, subleaf == 0 ? bits(3, 8) : 0, 0, 0};
+    case extended + 1:  // LAHF, LZCNT and PREFETCHW; SYSCALL, NX, RDTSCP and long mode.
+      return {0x00800f12, 0, bits(0, 5, 8), bits(11, 20, 27, 29)};
+    case extended + 5:  // The first-level caches have 32 KiB,
+      return {0, 0, 0x20080140, 0x20080140};
+    case extended + 6:  // the second 512 KiB, and the third 16 MiB.
+      return {0, 0, 0x02006140, 0x00808140};
+    case extended + 8:  // Addresses have 48 bits, and there are four cores.
+      return {0x3030, 0, 3, 0};
+    default:
+      return {};
+  }
+}
 
 const Isa x86_64{
     .architecture = Architecture::x86_64,
@@ -101,6 +140,21 @@ const Isa x86_64{
     .call_arguments = {x86::rdi, x86::rsi, x86::rdx, x86::r10, x86::r8, x86::r9},
     .call_result = x86::rax,
     .clone_takes_tls_last = true,
+    .abi = {.triple = "x86_64-linux-gnu",
+            .epoll_data_offset = 4,
+            .has_generic_stat = false,
+            .has_low_mappings = true,
+            .call_size = 2,
+            .call_return_address = x86::rcx,
+            .call_flags = x86::r11,
+            .red_zone = 128,
+            .frame_size = 952,
+            .context_offset = 8,
+            .info_offset = 312,
+            .mask_offset = 296,
+            .pc_offset = 168,
+            .fault_address_offset = 216,
+            .handler_arguments = {x86::rdi, x86::rsi, x86::rdx}},
     .decode = x86::decode,
     .smallest_instruction = 1,
     .jump_target = nullptr,

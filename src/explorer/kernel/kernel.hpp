@@ -1,78 +1,67 @@
-// The Linux that a guest sees. No call reaches the host.
+// The Linux that a guest sees. No call reaches the host, except to read a file that the program may read.
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
+#include <deque>
 
 #include "explorer/core/outcome.hpp"
-#include "explorer/kernel/run_queue.hpp"
+#include "explorer/kernel/state.hpp"
 #include "explorer/memory/memory_model.hpp"
-#include "explorer/program/program.hpp"
 
 namespace fastlock::explorer {
 
-std::vector<std::string_view> system_call_names(const Isa& isa);
+class Kernel;
 
-// Where things are in the guest. The program's own segments lie below limits::image_end.
-namespace layout {
-constexpr Address heap = limits::image_end;
-constexpr Address stack_size = 8 << 20;
-constexpr Address stack_top = heap + (Address{2} << 30);
-constexpr Address heap_end = stack_top - 2 * stack_size;
-constexpr Address mappings = stack_top + page::size;
-}  // namespace layout
-
-class Kernel {
- public:
-  using Arguments = std::array<std::uint64_t, 6>;
-
-  struct NewThread {
+// What the machine must do after a call.
+struct CallResult {
+  struct Child {
     ThreadId id;
     Address stack;
     std::optional<Address> thread_pointer;
   };
-
-  // What the machine must do after a call.
-  struct Result {
-    std::int64_t value = 0;
-    std::optional<Turn> turn{};
-    std::optional<Ending> ending{};
-    std::optional<NewThread> child{};
-    std::optional<Address> thread_pointer{};
-    bool idle = false;  // The call could not have ended any thread's spin.
+  enum class Then : std::uint8_t {
+    returns,
+    waits,    // The registers stay as they are until resume().
+    sleeps,   // The same, for a wait that has a deadline and has changed nothing.
+    repeats,  // The call is made again, after a signal's handler.
+    leaves_handler,
+    begins_schedules,
   };
 
-  // All that a schedule changes, so that a copy is a snapshot.
-  struct State {
-    struct Thread {
-      Address clear_on_exit = 0;
-      Address robust_list = 0;
-      std::uint64_t blocked_signals = 0;
-      std::uint64_t pending_signals = 0;
-    };
-    struct SignalAction {
-      Address handler = 0;
-      std::uint64_t flags = 0;
-    };
+  std::int64_t value = 0;
+  Then then = Then::returns;
+  std::optional<Turn> turn{};
+  std::optional<Ending> ending{};
+  std::optional<Child> child{};
+  std::optional<Address> thread_pointer{};
+  bool idle = false;  // The call could not have ended any thread's spin.
+};
 
-    RunQueue run_queue;
-    std::vector<Thread> threads{1};
-    std::array<SignalAction, 65> signal_actions{};
-    std::uint64_t pending_signals = 0;  // For the first thread that unblocks them.
-    Address heap_top = layout::heap;
-    Address next_mapping = layout::mappings;
-    std::optional<std::size_t> maps_offset;  // Set while /proc/self/maps is open.
-    std::uint64_t random_words = 0;
-    std::uint64_t membarrier_registrations = 0;
-    std::string output;
-    Reports reports;
+template <std::integral Value>
+CallResult returning(Value value) {
+  return {static_cast<std::int64_t>(value)};
+}
+
+// A handler may throw CallError, or the schedule's Ending.
+struct CallHandler {
+  enum class Ordering : std::uint8_t {
+    loads,  // Every thread starts with some of these, and a full fence there would hide most stale reads.
+    point,  // The same, and a point at which to switch threads.
+    full,   // A full fence, and a point.
   };
 
-  Kernel(const Launch& launch, AddressSpace& space, Choices& choices);
+  std::string_view names;
+  Ordering ordering;
+  CallResult (*run)(Kernel& kernel, const Arguments& arguments);
+};
+using CallTable = std::vector<CallHandler>;
 
-  // Maps the program and its stack, as exec does. Returns the stack pointer.
-  Address load_program();
+[[noreturn]] void unsupported(const std::string& what);
+[[noreturn]] void reach_limit(const std::string& what);
+std::vector<std::string_view> system_call_names(const Isa& isa);
+
+class Kernel {
+ public:
+  Kernel(const Launch& a_launch, Choices& a_choices);
 
   // Until this is given a model, calls use guest memory directly.
   void attach(MemoryModel* model, EventLog* log) {
@@ -80,25 +69,54 @@ class Kernel {
     log_ = log;
   }
 
-  bool is_clone(std::uint64_t number) const { return number < names_.size() && names_[number] == "clone"; }
-  Result call(std::uint64_t number, const Arguments& arguments);
+  // Both are for the current thread.
+  CallResult call(std::uint64_t number, const Arguments& arguments);
+  CallResult resume(Wakening wakening);
+  // Whether the call gives a schedule something to choose: a thread, a process or a timer.
+  bool starts_concurrency(std::uint64_t number) const;
 
-  // What becomes of the program when the running thread faults.
-  Ending fault(int signal, std::string what) const;
+  const Launch& launch;
+  const Isa& isa;
+  Choices& choices;
+  KernelState state;
+  std::function<Address()> read_stack_pointer;  // The current thread's. The machine sets this.
 
-  State state;
+  // What the handlers work with.
+  RunQueue& queue() { return state.run_queue; }
+  Nanoseconds now() const { return state.run_queue.now(); }
+  ThreadId current() const { return state.run_queue.current(); }
+  KernelState::Thread& self() { return state.threads[current()]; }
+  KernelState::Process& process() { return state.processes[self().process]; }
+  std::int32_t process_id() { return first_task + process().leader; }
+  AddressSpace& space(unsigned number);
+  AddressSpace& space() { return spaces_[process().space]; }
+  MemoryModel* model() { return self().process == 0 ? model_ : nullptr; }  // A child process shares no memory.
+  ThreadId add_thread(KernelState::Thread thread);
+  ThreadId thread_with_id(std::uint64_t task);  // 0 is the caller. Throws ESRCH.
 
- private:
-  struct BadAddress {};
-  struct Handler;
-  static const Handler* handler_named(std::string_view name);
+  bool keeps_log() const { return log_ != nullptr; }
+  void note(std::string text, Address address = 0) const;
+  void add_module(const Module& module);
+  void look_at_clock() { looked_at_clock_ = true; }  // The call's answer may change with time alone.
 
-  // guest_memory.cpp. All of these throw BadAddress, which a call returns as EFAULT.
-  std::uint32_t read_futex(Address address);
+  // Blocks the current thread, unless a signal is due. `may_repeat` says whether SA_RESTART applies to the call.
+  CallResult wait(Wait wait, bool may_repeat);
+  // Wakes the threads whose waits have these bits and no futex.
+  void announce(std::uint32_t events);
+  void fence_before_waking();  // Linux has a full fence before it wakes a thread.
+  // Orders memory as taking and releasing one of the kernel's locks does.
+  void pass_through_lock(std::uint32_t number);
+
+  // guest_memory.cpp. A bad address throws EFAULT.
   void copy_in(Address address, void* bytes, std::size_t size);
   void copy_out(Address address, const void* bytes, std::size_t size);
-  std::string read_path(Address address);
-  void zero_pages(Address begin, Address end);
+  std::string read_bytes(Address address, std::size_t size);
+  std::string read_text(Address address);
+  std::uint32_t read_futex(Address address);
+  Address untagged(Address address);
+  // These two ignore the pages' permissions.
+  std::string peek(Address address, std::size_t size);
+  void poke(Address address, std::string_view bytes);
   template <typename Value>
   Value get(Address address) {
     Value value{};
@@ -109,67 +127,43 @@ class Kernel {
   void put(Address address, const Value& value) {
     copy_out(address, &value, sizeof value);
   }
+  template <typename Value>
+  void put_if_wanted(Address address, const Value& value) {
+    if (address != 0) put(address, value);
+  }
 
-  // mappings.cpp
-  Result brk(const Arguments&);
-  Result mmap(const Arguments&);
-  Result munmap(const Arguments&);
-  Result mprotect(const Arguments&);
-  Result madvise(const Arguments&);
-  Result mremap(const Arguments&);
-  std::optional<Result> refuse_range(Address address, std::uint64_t size, bool changes_code) const;
+ private:
+  const CallHandler& handler_of(std::uint64_t number);
+  CallResult run(const CallHandler& handler);
 
-  // threads.cpp
-  Result clone(const Arguments&);
-  Result exit(const Arguments&);
-  Result futex(const Arguments&);
-  Result futex_wait(const Arguments&, std::uint32_t bitset, bool absolute);
-  Result futex_wake(const Arguments&, std::uint32_t bitset);
-  Result futex_requeue(const Arguments&, bool compare);
-  Result membarrier(const Arguments&);
-  Result sleep(std::uint64_t clock, bool absolute, Address time);
-  Result read_clock(std::uint64_t clock, Address time, std::uint64_t unit);
-  std::optional<Nanoseconds> deadline_from(Address time, bool absolute, bool wall_clock);
-
-  // files.cpp
-  Result open(Address path);
-  Result read(const Arguments&);
-  Result write(std::uint64_t descriptor, Address bytes, std::uint64_t size);
-  Result writev(const Arguments&);
-  Result poll(Address descriptors, std::uint64_t count, bool waits);
-
-  // resources.cpp
-  Result getrandom(const Arguments&);
-  Result resource_limit(std::uint64_t resource, Address limit);
-
-  // signals.cpp
-  Result sigaction(const Arguments&);
-  Result sigprocmask(const Arguments&);
-  Result signal_process(std::uint64_t process, std::uint64_t signal);
-  Result send_signal(std::uint64_t task, std::uint64_t signal);
-  Result signal_any_of(std::span<const State::Thread> threads, std::uint64_t signal, std::uint64_t& pending) const;
-  Result deliver(int signal) const;
-
-  // reports.cpp
-  Result report_outcome(std::uint64_t kind, Address text);
-
-  static Result unsupported(const std::string& what);
-  static Result at_limit(const std::string& what);
-  void note(std::string text, Address address = 0) const;
-  ThreadId current() const { return state.run_queue.current(); }
-  State::Thread& self() { return state.threads[current()]; }
-
-  static constexpr std::int64_t process_id = 1000;  // Also the main thread's id. The others count up from it.
-  static constexpr unsigned cpu_count = 4;
-  static constexpr Nanoseconds wall_clock_offset = 1'700'000'000'000'000'000;
-
-  const Launch& launch_;
-  AddressSpace& space_;
-  Choices& choices_;
+  std::deque<AddressSpace> spaces_;
   MemoryModel* model_ = nullptr;
   EventLog* log_ = nullptr;
   std::vector<std::string_view> names_;
-  std::vector<const Handler*> handlers_;
+  std::vector<const CallHandler*> handlers_;
+  bool looked_at_clock_ = false;
 };
+
+// A bit of Wait::bitset, for a signal or the end of a child. Files share the others.
+constexpr std::uint32_t process_event = 1U << 31;
+
+// Each file's system calls. Those of revision 1 take the place of others with the same names.
+CallTable first_revision_calls();
+CallTable futex_calls();
+CallTable mapping_calls();
+CallTable mark_calls();
+CallTable process_calls();
+CallTable resource_calls();
+CallTable scheduler_calls();
+CallTable signal_calls();
+CallTable time_calls();
+CallTable timer_calls();
+CallTable descriptor_calls();
+CallTable transfer_calls();
+CallTable path_calls();
+CallTable status_calls();
+CallTable stream_calls();
+CallTable event_file_calls();
+CallTable poll_calls();
 
 }  // namespace fastlock::explorer

@@ -1,115 +1,119 @@
-// The system calls that map memory. No address is given out twice, so an access after munmap always faults.
+// Keeps track of a process's mappings, and of the files behind them.
+#include "explorer/kernel/mappings.hpp"
+
 #include <cerrno>
 
-#include "base/text.hpp"
-#include "explorer/kernel/kernel.hpp"
+#include "explorer/kernel/io/system_files.hpp"
 
 namespace fastlock::explorer {
 namespace {
 
-constexpr std::uint8_t mapped_as(std::uint64_t protection) {
-  const std::uint64_t implied = (protection & PROT_WRITE) ? PROT_READ : 0;
-  return static_cast<std::uint8_t>(page::mapped | implied | (protection & (PROT_READ | PROT_WRITE | PROT_EXEC)));
+Mapping from_offset(Mapping mapping, std::uint64_t offset) {
+  mapping.bytes.remove_prefix(std::min<std::size_t>(offset, mapping.bytes.size()));
+  mapping.offset += offset;
+  return mapping;
+}
+
+void forget_mappings(Kernel& kernel, Address begin, Address end) {
+  const Mappings& known = *kernel.process().mappings;
+  if (!mapping_at(kernel.process(), begin) && known.lower_bound(begin) == known.lower_bound(end)) return;
+  for (const auto& [start, mapping] : Mappings(known)) {
+    if (start >= end || mapping.end <= begin) continue;
+    if (mapping.is_shared && mapping.inode != no_inode) update_file_from_mappings(kernel, mapping.inode);
+    Mappings& mappings = kernel.process().mappings.edit();
+    mappings.erase(start);
+    if (start < begin) (mappings[start] = mapping).end = begin;
+    if (mapping.end > end) mappings[end] = from_offset(mapping, end - start);
+  }
+}
+
+// Calls `visit(address, offset, size)` for what each shared mapping of a file has of one of its parts.
+template <typename Visit>
+void for_each_shared_mapping(Kernel& kernel, InodeId inode, FilePart part, bool only_writable, Visit visit) {
+  const std::uint64_t part_end = std::min((*kernel.state.tree)[inode].facts.size, part.offset + part.size);
+  for (const auto& [begin, mapping] : *kernel.process().mappings) {
+    const std::uint64_t first = std::max(part.offset, mapping.offset);
+    const std::uint64_t last = std::min(part_end, mapping.offset + (mapping.end - begin));
+    if (mapping.inode == inode && mapping.is_shared && (mapping.may_write || !only_writable) && first < last)
+      visit(begin + (first - mapping.offset), first, last - first);
+  }
 }
 
 }  // namespace
 
-std::optional<Kernel::Result> Kernel::refuse_range(Address address, std::uint64_t size, bool changes_code) const {
-  if (address % page::size != 0) return Result{-EINVAL};
-  if (address > limits::address_space || size > limits::address_space - address) return Result{-ENOMEM};
-  const Segment code = launch_.program->fixed_code();
-  if (changes_code && address < code.address + code.size && code.address < address + size)
-    return unsupported("a change to the program's own code");
-  return std::nullopt;
+const Mappings::value_type* mapping_at(const KernelState::Process& process, Address address) {
+  auto after = process.mappings->upper_bound(address);
+  return after != process.mappings->begin() && address < (--after)->second.end ? &*after : nullptr;
 }
 
-Kernel::Result Kernel::brk(const Arguments& arguments) {
-  const Address wanted = arguments[0];
-  if (wanted >= layout::heap && wanted <= layout::heap_end) {
-    const Address old_end = page::round_up(state.heap_top);
-    const Address new_end = page::round_up(wanted);
-    if (new_end > old_end) {
-      zero_pages(old_end, new_end);
-      space_.set_state(old_end, new_end, mapped_as(PROT_WRITE));
-    } else {
-      space_.set_state(new_end, old_end, page::released);
-    }
-    state.heap_top = wanted;
+std::string_view backing_of(const KernelState::Process& process, Address page) {
+  const auto* found = mapping_at(process, page);
+  return found ? from_offset(found->second, page - found->first).bytes : std::string_view();
+}
+
+Address end_of_range(Kernel& kernel, Address begin, std::uint64_t size) {
+  const Address most = kernel.launch.revision.address_space;
+  require(begin % page::size == 0, EINVAL);
+  require(begin <= most && size <= most - begin, ENOMEM);
+  return page::round_up(begin + size);
+}
+
+Address fresh_range(Kernel& kernel, std::uint64_t size) {
+  Address& next = kernel.process().next_mapping;
+  for (;;) {
+    if (next >= layout::signal_return || size >= layout::signal_return - next)
+      reach_limit(concat(limits::address_space >> 30, " GiB of address space"));
+    const Address begin = next;
+    const Address end = page::round_up(begin + size);
+    const Address used = kernel.space().next_with(page::mapped | page::released, begin, end);
+    next = used + page::size;
+    if (used == end) return begin;
   }
-  return {static_cast<std::int64_t>(state.heap_top)};
 }
 
-Kernel::Result Kernel::mmap(const Arguments& arguments) {
-  const auto [hint, length, protection, flags, descriptor, offset] = arguments;
-  if (!(flags & MAP_ANONYMOUS)) return {-EBADF};
-  if (length == 0) return {-EINVAL};
-  const bool fixed = (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) != 0;
-  const Address begin = fixed ? hint : state.next_mapping;
-  if (begin >= limits::address_space || length >= limits::address_space - begin)
-    return at_limit("32 GiB of address space");
-  if (auto refusal = refuse_range(begin, length, true)) return *refusal;
-  const Address end = page::round_up(begin + length);
-  for (Address each = begin; (flags & MAP_FIXED_NOREPLACE) && each < end; each += page::size) {
-    if (space_.state(each) & page::mapped) return {-EEXIST};
+void reset_pages(Kernel& kernel, Address begin, Address end) {
+  AddressSpace& space = kernel.space();
+  for (begin = space.next_touched(begin, end); begin < end; begin = space.next_touched(begin + page::size, end)) {
+    std::string bytes(space.backing(begin).substr(0, page::size));
+    bytes.resize(page::size);
+    kernel.poke(begin, bytes);
   }
-  if (fixed) zero_pages(begin, end);
-  space_.set_state(begin, end, mapped_as(protection));
-  if (end >= state.next_mapping) state.next_mapping = end + page::size;
-  return {static_cast<std::int64_t>(begin)};
 }
 
-Kernel::Result Kernel::munmap(const Arguments& arguments) {
-  if (arguments[1] == 0) return {-EINVAL};
-  if (auto refusal = refuse_range(arguments[0], arguments[1], true)) return *refusal;
-  space_.set_state(arguments[0], page::round_up(arguments[0] + arguments[1]), page::released);
-  if (log_) note(concat("unmaps ", arguments[1], " bytes at {}"), arguments[0]);
-  return {};
+void map_range(Kernel& kernel, Address begin, Address end, std::uint8_t state, std::optional<Mapping> mapping) {
+  forget_mappings(kernel, begin, end);
+  if (mapping) (kernel.process().mappings.edit()[begin] = *mapping).end = end;
+  if (state & page::mapped) reset_pages(kernel, begin, end);
+  kernel.space().set_state(begin, end, state);
 }
 
-Kernel::Result Kernel::mprotect(const Arguments& arguments) {
-  if (auto refusal = refuse_range(arguments[0], arguments[1], (arguments[2] & PROT_WRITE) != 0)) return *refusal;
-  const Address end = page::round_up(arguments[0] + arguments[1]);
-  if (!space_.all_mapped(arguments[0], end)) return {-ENOMEM};
-  // Taking a permission away from a page in use interrupts every CPU. Runtimes use that in place of membarrier.
-  const Address used = space_.next_touched(arguments[0], end);
-  if (model_ && used != end && (space_.state(used) & ~mapped_as(arguments[2]) & ~page::touched) != 0)
-    model_->synchronize_all();
-  space_.set_state(arguments[0], end, mapped_as(arguments[2]));
-  return {};
-}
-
-Kernel::Result Kernel::madvise(const Arguments& arguments) {
-  if (auto refusal = refuse_range(arguments[0], arguments[1], false)) return *refusal;
-  const Address end = page::round_up(arguments[0] + arguments[1]);
-  if (!space_.all_mapped(arguments[0], end)) return {-ENOMEM};
-  constexpr std::uint64_t last_harmless_advice = 23;  // Later ones, such as guard pages, change what an access does.
-  if (arguments[2] > last_harmless_advice) return {-EINVAL};
-  if (arguments[2] != MADV_DONTNEED) return {};
-  if (arguments[0] < limits::image_end) return unsupported("madvise(MADV_DONTNEED) on the program's own segments");
-  zero_pages(arguments[0], end);
-  return {};
-}
-
-Kernel::Result Kernel::mremap(const Arguments& arguments) {
-  const Address old_begin = arguments[0];
-  if (arguments[3] & ~std::uint64_t{MREMAP_MAYMOVE}) return unsupported("mremap to a chosen address");
-  if (arguments[1] == 0 || arguments[2] == 0) return {-EINVAL};
-  if (auto refusal = refuse_range(old_begin, arguments[1], true)) return *refusal;
-  const Address old_end = page::round_up(old_begin + arguments[1]);
-  if (!space_.all_mapped(old_begin, old_end)) return {-EFAULT};
-  if (arguments[2] <= old_end - old_begin) {
-    space_.set_state(page::round_up(old_begin + arguments[2]), old_end, page::released);
-    return {static_cast<std::int64_t>(old_begin)};
+void mark_ends_of_files(Kernel& kernel, Address begin, Address end) {
+  for (const auto& [start, mapping] : *kernel.process().mappings) {
+    if (mapping.inode == no_inode || start >= end || mapping.end <= begin) continue;
+    const std::uint64_t size = (*kernel.state.tree)[mapping.inode].facts.size;
+    const Address last = std::min(mapping.end, start + page::round_up(size - std::min(size, mapping.offset)));
+    kernel.space().set_beyond_file(start, last, false);
+    kernel.space().set_beyond_file(last, mapping.end, true);
   }
-  if (!(arguments[3] & MREMAP_MAYMOVE)) return {-ENOMEM};
-  Result moved = mmap({0, arguments[2], space_.state(old_begin), MAP_ANONYMOUS, 0, 0});
-  if (moved.ending) return moved;
-  for (Address from = space_.next_touched(old_begin, old_end); from < old_end;
-       from = space_.next_touched(from + page::size, old_end)) {
-    put(static_cast<Address>(moved.value) + (from - old_begin), get<std::array<char, page::size>>(from));
+}
+
+void update_file_from_mappings(Kernel& kernel, InodeId inode, FilePart part) {
+  if (kernel.self().process != 0) return;  // A child cannot use them.
+  SystemFiles source(kernel);
+  for_each_shared_mapping(kernel, inode, part, true, [&](Address address, std::uint64_t offset, std::uint64_t size) {
+    kernel.state.tree.edit().write(source, inode, offset, kernel.peek(address, size));
+  });
+}
+
+void update_mappings_from_file(Kernel& kernel, InodeId inode, FilePart part) {
+  for (const auto& [begin, mapping] : *kernel.process().mappings) {
+    if (mapping.inode == inode) mark_ends_of_files(kernel, begin, mapping.end);
   }
-  space_.set_state(old_begin, old_end, page::released);
-  return moved;
+  SystemFiles source(kernel);
+  for_each_shared_mapping(kernel, inode, part, false, [&](Address address, std::uint64_t offset, std::uint64_t size) {
+    if (kernel.self().process != 0) unsupported("a child process that writes to a file which its parent has mapped");
+    kernel.poke(address, kernel.state.tree->contents(source, inode).substr(offset, size));
+  });
 }
 
 }  // namespace fastlock::explorer

@@ -1,28 +1,21 @@
-// Which threads can run, which wait for a futex or a deadline, and the virtual clock.
+// Which threads can run, which wait for a futex, a file or a deadline, and how much time has passed.
 #include "explorer/kernel/run_queue.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace fastlock::explorer {
-namespace {
-
-constexpr Nanoseconds time_per_point = 100;
-
-// The clock may jump to a near deadline, as if the running threads had been preempted. The bounds keep a generous
-// time-out from firing in a correct program.
-constexpr Nanoseconds longest_skip = 10'000'000;
-constexpr Nanoseconds most_skipped = 50'000'000;
-
-}  // namespace
 
 ThreadId RunQueue::add_thread() {
-  runnable_.push_back(static_cast<ThreadId>(wakenings_.size()));
-  wakenings_.push_back(Wakening::none);
+  runnable_.push_back(static_cast<ThreadId>(threads_.size()));
+  threads_.emplace_back();
   return runnable_.back();
 }
 
-void RunQueue::exit_current() { std::erase(runnable_, current_); }
+void RunQueue::remove(ThreadId thread) {
+  std::erase(runnable_, thread);
+  std::erase_if(waits_, [thread](const Wait& wait) { return wait.thread == thread; });
+}
 
 void RunQueue::block_current(Wait wait) {
   std::erase(runnable_, current_);
@@ -30,24 +23,26 @@ void RunQueue::block_current(Wait wait) {
   waits_.push_back(wait);
 }
 
-void RunQueue::make_runnable(ThreadId thread, Wakening why) {
-  runnable_.insert(std::ranges::lower_bound(runnable_, thread), thread);
-  wakenings_[thread] = why;
-  ++wakening_count_;
-}
-
-std::uint32_t RunQueue::wake(Address futex, std::uint32_t most, std::uint32_t bitset) {
-  std::uint32_t woken = 0;
+template <typename Match>
+std::uint32_t RunQueue::end_waits(Wakening why, std::uint32_t most, Match matches) {
+  std::uint32_t ended = 0;
   std::erase_if(waits_, [&](const Wait& wait) {
-    if (woken == most || wait.futex != futex || (wait.bitset & bitset) == 0) return false;
-    make_runnable(wait.thread, Wakening::woken);
-    ++woken;
+    if (ended == most || !matches(wait)) return false;
+    runnable_.insert(std::ranges::lower_bound(runnable_, wait.thread), wait.thread);
+    threads_[wait.thread].wakening = why;
+    ++ended;
     return true;
   });
-  return woken;
+  wakening_count_ += ended;
+  return ended;
 }
 
-std::uint32_t RunQueue::requeue(Address from, Address to, std::uint32_t most) {
+std::uint32_t RunQueue::wake(Futex futex, std::uint32_t most, std::uint32_t bitset) {
+  return end_waits(Wakening::woken, most,
+                   [&](const Wait& wait) { return wait.futex == futex && (wait.bitset & bitset) != 0; });
+}
+
+std::uint32_t RunQueue::requeue(Futex from, Futex to, std::uint32_t most) {
   std::uint32_t moved = 0;
   for (Wait& wait : waits_) {
     if (moved == most || wait.futex != from) continue;
@@ -57,7 +52,11 @@ std::uint32_t RunQueue::requeue(Address from, Address to, std::uint32_t most) {
   return moved;
 }
 
-RunQueue::Wakening RunQueue::take_wakening() { return std::exchange(wakenings_[current_], Wakening::none); }
+void RunQueue::interrupt(ThreadId thread) {
+  end_waits(Wakening::interrupted, 1, [thread](const Wait& wait) { return wait.thread == thread; });
+}
+
+Wakening RunQueue::take_wakening() { return std::exchange(threads_[current_].wakening, Wakening::none); }
 
 Nanoseconds RunQueue::next_deadline() const {
   Nanoseconds next = never;
@@ -67,39 +66,15 @@ Nanoseconds RunQueue::next_deadline() const {
 
 void RunQueue::pass_time(Nanoseconds time) {
   now_ += time;
-  std::erase_if(waits_, [this](const Wait& wait) {
-    if (wait.deadline > now_) return false;
-    make_runnable(wait.thread, wait.futex == 0 ? Wakening::woken : Wakening::timed_out);
-    return true;
-  });
+  if (next_deadline() > now_) return;
+  end_waits(Wakening::timed_out, UINT32_MAX, [this](const Wait& wait) { return wait.deadline <= now_; });
 }
 
-Nanoseconds RunQueue::read_clock() {
-  // A program that keeps reading the clock is waiting for it, so it runs faster.
-  pass_time(++clock_reads_ < 1000 ? time_per_point : 100 * time_per_point);
-  return now_;
-}
-
-bool RunQueue::skip_to_deadline() {
-  const Nanoseconds deadline = next_deadline();
-  if (deadline == never) return false;
-  pass_time(deadline - std::min(deadline, now_));
-  return true;
-}
-
-bool RunQueue::pick(Turn turn, Choices& choices) {
-  pass_time(time_per_point);
-  if (runnable_.empty()) {
-    if (!skip_to_deadline()) return false;
-  } else if (const Nanoseconds gap = next_deadline() - now_; gap <= longest_skip && skipped_ + gap <= most_skipped &&
-                                                             choices.choose(ChoiceKind::skip_time, current_) != 0) {
-    skipped_ += gap;
-    pass_time(gap);
-  }
+void RunQueue::switch_thread(Turn turn, Choices& choices) {
   const auto after = std::ranges::upper_bound(runnable_, current_);
+  const bool stays = turn == Turn::point && after != runnable_.begin() && after[-1] == current_;
   const ThreadId next_in_turn = after == runnable_.end() ? runnable_.front() : *after;
-  current_ = choices.choose_thread(current_, turn, runnable_, turn == Turn::point ? current_ : next_in_turn);
-  return true;
+  current_ = choices.choose_thread(current_, turn, runnable_, stays ? current_ : next_in_turn);
 }
 
 }  // namespace fastlock::explorer

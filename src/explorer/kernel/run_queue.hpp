@@ -1,4 +1,4 @@
-// Which threads can run, which wait for a futex or a deadline, and the virtual clock.
+// Which threads can run, which wait for a futex, a file or a deadline, and how much time has passed.
 #pragma once
 
 #include <optional>
@@ -11,55 +11,75 @@ namespace fastlock::explorer {
 using Nanoseconds = std::uint64_t;
 constexpr Nanoseconds never = ~Nanoseconds{0};
 
+// Linux keeps apart the futexes of different processes, and a private futex from a shared one at the same address.
+struct Futex {
+  Address word = 0;
+  std::uint32_t domain = 0;
+
+  bool operator==(const Futex&) const = default;
+};
+
 struct Wait {
-  Address futex = 0;  // 0 for a sleep.
+  Futex futex{};  // With no word, the bitset names events in the kernel. A sleep has none.
   std::uint32_t expected = 0;
   std::uint32_t bitset = 0;
   Nanoseconds deadline = never;
   ThreadId thread = 0;
 };
 
+enum class Wakening : std::uint8_t { none, woken, timed_out, interrupted };
+
 class RunQueue {
  public:
-  enum class Wakening : std::uint8_t { none, woken, timed_out };
-
   ThreadId add_thread();
-  std::size_t thread_count() const { return wakenings_.size(); }
+  std::size_t thread_count() const { return threads_.size(); }
   ThreadId current() const { return current_; }
   const std::vector<ThreadId>& runnable() const { return runnable_; }
   const std::vector<Wait>& waits() const { return waits_; }
 
-  void exit_current();
+  void remove(ThreadId thread);
   void block_current(Wait wait);
 
   // Both take waiters in the order in which they came, and return how many.
-  std::uint32_t wake(Address futex, std::uint32_t most, std::uint32_t bitset = ~0U);
-  std::uint32_t requeue(Address from, Address to, std::uint32_t most);
+  std::uint32_t wake(Futex futex, std::uint32_t most, std::uint32_t bitset = ~0U);
+  std::uint32_t requeue(Futex from, Futex to, std::uint32_t most);
+  void interrupt(ThreadId thread);
 
   // Why the current thread's wait ended, if it has not run since.
   Wakening take_wakening();
   std::uint64_t wakenings() const { return wakening_count_; }
 
-  // Makes the next thread current. False if no thread can ever run again.
-  bool pick(Turn turn, Choices& choices);
+  // Makes the next thread current. One must be runnable.
+  void switch_thread(Turn turn, Choices& choices);
 
   Nanoseconds now() const { return now_; }
-  Nanoseconds read_clock();
+  Nanoseconds next_deadline() const;
   void pass_time(Nanoseconds time);
-  bool skip_to_deadline();  // False if there is none.
+
+  // The time that threads have spent running.
+  void charge_current(Nanoseconds time) {
+    threads_[current_].computed += time;
+    computed_ += time;
+  }
+  Nanoseconds computed(ThreadId thread) const { return threads_[thread].computed; }
+  Nanoseconds computed() const { return computed_; }
 
  private:
-  void make_runnable(ThreadId thread, Wakening why);
-  Nanoseconds next_deadline() const;
+  struct Thread {
+    Wakening wakening = Wakening::none;
+    Nanoseconds computed = 0;
+  };
+
+  template <typename Match>
+  std::uint32_t end_waits(Wakening why, std::uint32_t most, Match matches);
 
   ThreadId current_ = 0;
   std::vector<ThreadId> runnable_{0};  // Sorted.
   std::vector<Wait> waits_;
-  std::vector<Wakening> wakenings_{Wakening::none};
+  std::vector<Thread> threads_{1};
   std::uint64_t wakening_count_ = 0;
   Nanoseconds now_ = 1'000'000'000'000;
-  Nanoseconds skipped_ = 0;
-  std::uint64_t clock_reads_ = 0;
+  Nanoseconds computed_ = 0;
 };
 
 }  // namespace fastlock::explorer

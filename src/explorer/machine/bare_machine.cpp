@@ -3,9 +3,9 @@
 
 namespace fastlock::explorer {
 
-void BareMachine::set_up_threads(Address) {
+void BareMachine::set_up_threads(Address, Address) {
   Cpu& cpu = executor().cpu();
-  const std::size_t blank = suspended(0);
+  Cpu::Context blank;
   cpu.save(blank);
   for (const BareThread& thread : bare_threads_) {
     cpu.restore(blank);
@@ -19,7 +19,7 @@ void BareMachine::system_call() {
   if (executor().pc() != bare_threads_[thread].end)
     end({Verdict::unsupported, 0, "a litmus test cannot make a system call"});
   model().end_thread(thread);
-  run_queue().exit_current();
+  run_queue().remove(thread);
   take_turn(Turn::blocked);
 }
 

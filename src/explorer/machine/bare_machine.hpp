@@ -29,7 +29,7 @@ class BareMachine final : public Machine {
   std::uint64_t memory_value(Address address, unsigned size) { return model().newest_value(address, size); }
 
  private:
-  void set_up_threads(Address stack) override;
+  void set_up_threads(Address pc, Address stack) override;
   void begin_schedule() override { take_turn(Turn::point); }
   void system_call() override;
 

@@ -1,36 +1,75 @@
-// Decodes each of the guest's instructions once, and notices when code that was made at run time changes.
+// Decodes each of the guest's instructions once, and notices when code changes.
 #include "explorer/machine/code_cache.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace fastlock::explorer {
+namespace {
+constexpr Address no_pc = ~Address{0};
+}
 
-CodeCache::CodeCache(const Program& program, const AddressSpace& space)
-    : isa_(*program.isa),
+CodeCache::CodeCache(const Isa& isa, const AddressSpace& space)
+    : isa_(isa),
       space_(space),
-      disassembler_(isa_),
-      start_(program.fixed_code().address),
-      alignment_bits_(std::countr_zero(isa_.smallest_instruction)),
-      slots_(program.fixed_code().size >> alignment_bits_),
-      table_(slots_ + 1) {}
+      disassembler_(isa),
+      misalignment_(isa.smallest_instruction - 1),
+      alignment_bits_(std::countr_zero(isa.smallest_instruction)) {
+  *last_ = {.pc = no_pc, .reads = 0, .writes = 0, .instruction = nullptr, .next = last_};
+}
 
-CodeCache::Fetched CodeCache::fetch(Address pc) {
-  const std::span<const std::uint8_t> bytes = bytes_at(pc);
-  if (const std::size_t next = entry_numbers_.size() + 1; slot_of(pc) < slots_ && next < most_entries) {
-    const auto& [instruction, number] =
-        *entry_numbers_.try_emplace(isa_.decode(disassembler_, bytes), static_cast<EntryNumber>(next)).first;
-    entries_[number] = instruction;
-    table_[slot_of(pc)] = number;
-    return {&entries_[number], false};
+const Instruction* CodeCache::decode(Address pc) {
+  uncached_ = isa_.decode(disassembler_, bytes_at(pc));
+  if (uncached_.size == 0 || pc % page::size + uncached_.size > page::size || (pc & misalignment_) != 0 ||
+      step_count_ == most_steps)
+    return &uncached_;
+  std::uint32_t& number = slots_[slot_of(pc)];
+  if (number == 0) number = step_count_++;
+  steps_[number] = {no_pc, uncached_.reads, uncached_.writes, &*instructions_.insert(uncached_).first, &steps_[0]};
+  return steps_[number].instruction;
+}
+
+CodeCache::Step* CodeCache::follow_jump(Address pc) {
+  const Instruction* instruction = find(pc);
+  if (!instruction) return &steps_[0];
+  Step* step = &steps_[slots_[slot_of(pc)]];
+  if (instruction->operation == Operation::ordinary && !instruction->order.is_ordered()) step->pc = pc;
+  return last_->next = step;
+}
+
+const Disassembly& CodeCache::disassembly(Address pc, std::size_t size) {
+  const auto [entry, added] = disassemblies_.try_emplace(std::string(space_.host(pc), space_.host(pc + size)));
+  if (added) entry->second = disassembler_.disassemble(bytes_at(pc));
+  return entry->second;
+}
+
+void CodeCache::suspect(Address begin, Address end) {
+  for (auto each = pages_.lower_bound(begin); each != pages_.end() && each->first < end; ++each) {
+    const std::uint32_t first = std::exchange(first_slots_[each->first / page::size], 0);
+    for (std::size_t slot = 0; first != 0 && slot < page::size >> alignment_bits_; ++slot)
+      steps_[slots_[first + slot]].pc = no_pc;
   }
-  const auto [entry, added] = generated_.try_emplace(pc);
-  Generated& known = entry->second;
-  const std::size_t size =
-      known.instruction.size == 0 ? bytes.size() : std::min<std::size_t>(known.instruction.size, bytes.size());
-  if (!added && std::equal(bytes.data(), bytes.data() + size, known.bytes.data())) return {&known.instruction, false};
-  std::ranges::copy(bytes, known.bytes.begin());
-  known.instruction = isa_.decode(disassembler_, bytes);
-  return {&known.instruction, true};
+}
+
+std::optional<CodeCache::Change> CodeCache::refresh(Address page) {
+  const auto [entry, added] = pages_.try_emplace(page);
+  if (pages_.size() >= most_pages) throw Error("the program has run code on more pages than the limit of 65,535");
+  Page& known = entry->second;
+  if (added) known.first_slot = static_cast<std::uint32_t>(pages_.size() * page::size >> alignment_bits_);
+  first_slots_[page / page::size] = known.first_slot;
+
+  const std::uint8_t* bytes = space_.host(page);
+  if (!added && std::memcmp(bytes, known.bytes.data(), page::size) == 0) return std::nullopt;
+  std::size_t first = 0;
+  std::size_t last = page::size - 1;
+  while (!added && bytes[first] == known.bytes.at(first)) ++first;
+  while (!added && bytes[last] == known.bytes.at(last)) --last;
+  std::memcpy(known.bytes.data(), bytes, page::size);
+  for (std::size_t slot = slot_of(page + first - std::min(first, longest_instruction)); slot <= slot_of(page + last);
+       ++slot)
+    steps_[slots_[slot]].instruction = nullptr;
+  return Change{page + first, page + last + 1};
 }
 
 }  // namespace fastlock::explorer

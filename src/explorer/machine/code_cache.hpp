@@ -1,60 +1,88 @@
-// Decodes each of the guest's instructions once, and notices when code that was made at run time changes.
+// Decodes each of the guest's instructions once, and notices when code changes.
 #pragma once
 
-#include <bit>
+#include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "explorer/isa/machine_code.hpp"
 #include "explorer/memory/address_space.hpp"
-#include "explorer/program/program.hpp"
 
 namespace fastlock::explorer {
 
+// A page is trusted from refresh() until suspect().
 class CodeCache {
  public:
-  CodeCache(const Program& program, const AddressSpace& space);
+  CodeCache(const Isa& isa, const AddressSpace& space);
 
-  // An instruction of the program's own read-only code that has run before, or null.
+  // An instruction on a trusted page that has been decoded before, or null.
   const Instruction* find(Address pc) const {
-    const std::size_t slot = slot_of(pc);
-    return slot < slots_ && table_[slot] != 0 ? &entries_[table_[slot]] : nullptr;
+    return (pc & misalignment_) == 0 ? steps_[slots_[slot_of(pc)]].instruction : nullptr;
   }
 
-  struct Fetched {
+  // What the usual instruction needs. Each remembers the one that came after it last time, which spares a look-up.
+  struct Step {
+    Address pc;  // All ones, unless its page is trusted and it is an ordinary instruction with no ordering.
+    RegisterSet reads;
+    RegisterSet writes;
     const Instruction* instruction;
-    bool changed;  // The emulator may hold a translation of other bytes.
+    Step* next;
   };
-  Fetched fetch(Address pc);
-
+  // The caller must check its pc.
+  const Step& step_to(Address pc) {
+    Step* step = expected_;
+    if (step->pc != pc) [[unlikely]]
+      step = follow_jump(pc);
+    last_ = step;
+    expected_ = step->next;
+    return *step;
+  }
+  // From a trusted page. One that find() will not give lasts until the next call.
+  const Instruction* decode(Address pc);
+  const Disassembly& disassembly(Address pc, std::size_t size);
   std::string text(Address pc) const { return disassembler_.text(bytes_at(pc)); }
 
- private:
+  bool is_trusted(Address pc) const { return first_slots_[pc / page::size] != 0; }
+  void suspect(Address begin, Address end);
+  // The bytes that differ from when the page was last trusted. The emulator may hold translations of the old ones.
+  struct Change {
+    Address begin;
+    Address end;
+  };
+  std::optional<Change> refresh(Address page);
+
   static constexpr std::size_t longest_instruction = 15;
-  // Many instructions mean the same, and share one entry. That keeps what a schedule reads in the host's cache.
-  using EntryNumber = std::uint16_t;  // 0 for none.
-  static constexpr std::size_t most_entries = std::size_t{1} << 16;
+
+ private:
+  static constexpr std::size_t most_steps = std::size_t{1} << 25;
+  static constexpr std::size_t most_pages = std::size_t{1} << 16;
   struct Hash {
     std::size_t operator()(const Instruction& key) const { return mix(mix(key.reads) + key.writes) + key.size; }
   };
-  struct Generated {
-    std::array<std::uint8_t, longest_instruction> bytes{};
-    Instruction instruction;
+  struct Page {
+    std::uint32_t first_slot = 0;
+    std::array<std::uint8_t, page::size> bytes{};
   };
 
-  // A misaligned address gets a slot that is out of range.
-  std::size_t slot_of(Address pc) const { return std::rotr(pc - start_, alignment_bits_); }
+  [[gnu::noinline]] Step* follow_jump(Address pc);
+  std::size_t slot_of(Address pc) const { return first_slots_[pc / page::size] + (pc % page::size >> alignment_bits_); }
   std::span<const std::uint8_t> bytes_at(Address pc) const { return {space_.host(pc), longest_instruction}; }
 
   const Isa& isa_;
   const AddressSpace& space_;
   Disassembler disassembler_;
-  Address start_;
+  Address misalignment_;
   int alignment_bits_;
-  std::size_t slots_;
-  SparseArray<EntryNumber> table_;
-  SparseArray<Instruction> entries_{most_entries};
-  std::unordered_map<Instruction, EntryNumber, Hash> entry_numbers_;
-  std::unordered_map<Address, Generated> generated_;  // And any other code that the table cannot hold.
+  SparseArray<std::uint32_t> first_slots_{limits::address_space / page::size + 1};  // The slots from 0 stay empty.
+  SparseArray<std::uint32_t> slots_{most_pages * page::size};  // Each is the number of a step, or 0.
+  SparseArray<Step> steps_{most_steps};                        // In the order in which they first ran, from 1.
+  std::uint32_t step_count_ = 1;
+  Step* last_ = &steps_[0];
+  Step* expected_ = last_;
+  std::unordered_set<Instruction, Hash> instructions_;  // Many mean the same, which keeps them in the host's cache.
+  std::map<Address, Page> pages_;
+  Instruction uncached_;
+  std::unordered_map<std::string, Disassembly> disassemblies_;  // By their bytes.
 };
 
 }  // namespace fastlock::explorer

@@ -11,9 +11,14 @@
 namespace fastlock::explorer {
 namespace {
 
-// A thread yields after this many instructions in a row. It is prime, so that a loop which polls under a lock is not
-// stopped at the same place, holding the lock, every time.
-constexpr std::uint64_t quantum = 9973;
+// A run is never cut off for time in its first instructions, so that a short one always ends.
+constexpr std::uint64_t steps_of_grace = 5'000'000;
+constexpr std::uint64_t steps_between_looks = 200'000;
+
+// Whether the executor carries it out, in place of the emulator or the host.
+constexpr bool is_own(Operation operation) {
+  return operation >= Operation::load_exclusive_pair && operation <= Operation::repaired;
+}
 
 constexpr bool is_atomic(Operation operation) {
   return operation >= Operation::load_exclusive && operation <= Operation::swap_as_store;
@@ -21,41 +26,63 @@ constexpr bool is_atomic(Operation operation) {
 
 }  // namespace
 
-Executor::Executor(const Launch& launch, AddressSpace& space, SpinWatch& watch, Host& host)
+Executor::Executor(const Launch& launch, AddressSpace& space, SpinWatch& spins, SleepWatch& sleeps, Host& host)
     : launch_(launch),
+      isa_(*launch.program->isa),
       space_(space),
-      watch_(watch),
+      spins_(spins),
+      sleeps_(sleeps),
       host_(host),
-      code_(*launch.program, space),
-      cpu_(*launch.program->isa, *launch.cpu, space.host(0), *this) {}
+      code_(isa_, space),
+      cpu_(isa_, *launch.cpu, space.host(0), *this, launch.revision) {
+  space.on_code_change = [this](Address begin, Address end) { code_.suspect(begin, end); };
+}
 
-void Executor::start(MemoryModel* model, EventLog* log, std::uint64_t step_limit) {
+void Executor::start(MemoryModel* model, EventLog* log, std::uint64_t step_limit, bool has_threads) {
   model_ = model;
   log_ = log;
   step_limit_ = step_limit;
+  has_threads_ = has_threads;
   steps_ = 0;
+  next_look_at_clock_ = steps_of_grace;
   thread_ = nobody;
   requested_.reset();
   halted_ = false;
+  reserved_pair_ = {};
+  handler_ = {};
 }
 
-const Instruction* Executor::run(ThreadId thread, Address pc) {
+void Executor::take_over_from(const Executor& other) {
+  steps_ = other.steps_;
+  thread_ = nobody;
+}
+
+void Executor::select(ThreadId thread) {
   if (thread != thread_) {
     quantum_end_ = steps_ + quantum;
     next_check_ = steps_;
-    watch_.forget_reads();
+    spins_.forget_reads();
   }
   thread_ = thread;
   views_ = model_ ? &model_->views(thread) : &no_views_;
-  for_host_ = nullptr;
-  pc_ = pc;
-  Cpu::Exit exit = cpu_.run(pc_);
-  while (std::exchange(retranslate_, false)) {
-    cpu_.forget_translations(pc_, pc_ + 1);
-    exit = cpu_.run(pc_);
+}
+
+const Instruction* Executor::run(Address pc, std::uint64_t most_steps) {
+  pause_ = steps_ + std::min(most_steps, step_limit_);
+  next_check_ = std::min(next_check_, pause_);
+  faulted_ = false;
+  for (pc_ = pc;;) {
+    for_host_ = nullptr;
+    const Cpu::Exit exit = cpu_.run(pc_);
+    if (const auto change = std::exchange(changed_code_, std::nullopt)) {
+      cpu_.forget_translations(change->begin, change->end);
+      if (!halted_ && !faulted_) continue;
+    }
+    if (!halted_ && !faulted_) explain(exit);
+    if (!for_host_ || !is_own(for_host_->operation)) return for_host_;
+    if (!(for_host_->operation == Operation::repaired ? run_repaired() : run_pair())) return nullptr;
+    pc_ += instruction_->size;
   }
-  if (!halted_) explain(exit);
-  return for_host_;
 }
 
 void Executor::request(Turn turn) {
@@ -68,24 +95,67 @@ void Executor::halt() {
   next_check_ = 0;
 }
 
+void Executor::watch_handler(Address frame, Position since) {
+  constexpr std::uint64_t most_watched_steps = 2000;
+  handler_ = {thread_, frame, since, frame != 0 && model_ ? steps_ + most_watched_steps : 0};
+  next_check_ = 0;
+}
+
+void Executor::note_use_by_handler(Address address, bool writes) {
+  constexpr Address own_stack = 8192;
+  if (address < handler_.frame - own_stack || address >= handler_.frame + isa_.abi.frame_size)
+    model_->visit_from_handler({thread_, address}, writes, handler_.since);
+}
+
 void Executor::check_memory_limit() {
-  if (space_.over_limit()) host_.end({Verdict::limit, 0, "the program reached the limit of 256 MiB of memory"});
+  if (space_.memory_in_use() > launch_.memory_limit)
+    host_.end({Verdict::limit, 0,
+               concat("the program reached the limit of ", launch_.memory_limit / limits::mebibyte, " MiB of memory")});
+}
+
+void Executor::fault(const Fault& fault) {
+  if (halted_ || faulted_) return;
+  host_.fault(fault);
+  if (halted_) return;
+  faulted_ = true;
+  progress_.plain = false;
+  next_check_ = 0;
+}
+
+void Executor::charge(std::uint64_t steps) {
+  steps_ = std::min(steps_ + steps, step_limit_);
+  check_limits();
+}
+
+void Executor::check_limits() {
+  if (steps_ >= step_limit_)
+    host_.end({Verdict::limit, 0,
+               concat("the program reached the limit of ", step_limit_, " instructions",
+                      step_limit_ > launch_.step_limit ? " for its start-up" : "")});
+  check_memory_limit();
+  if (steps_ >= next_look_at_clock_) {
+    next_look_at_clock_ = steps_ + steps_between_looks;
+    if (host_.is_out_of_time())
+      host_.end({.verdict = Verdict::limit, .what = "the search's time ran out", .out_of_time = true});
+  }
 }
 
 // Whether the thread goes on.
 bool Executor::check_limits_and_turn() {
-  if (steps_ >= step_limit_)
-    host_.end({Verdict::limit, 0, concat("the program reached the limit of ", step_limit_, " instructions")});
-  check_memory_limit();
+  if (faulted_) return false;
+  check_limits();
   if (halted_) return false;
-  if (steps_ >= quantum_end_) requested_ = Turn::yield;
+  if (steps_ >= quantum_end_) {
+    requested_ = Turn::yield;
+    host_.used_quantum(quantum);
+  }
   if (requested_ == Turn::yield) {
     quantum_end_ = steps_ + quantum;
-    watch_.forget_reads();
+    spins_.forget_reads();
   }
-  next_check_ = std::min(quantum_end_, step_limit_);
+  next_check_ = is_watching_handler() ? 0 : std::min(std::min(quantum_end_, pause_), step_limit_);
   const std::optional<Turn> turn = std::exchange(requested_, std::nullopt);
-  return !turn || host_.take_turn(*turn);
+  return (!turn || host_.take_turn(*turn)) && steps_ < pause_;
 }
 
 inline void Executor::begin(Address pc, const Instruction* instruction) {
@@ -95,27 +165,27 @@ inline void Executor::begin(Address pc, const Instruction* instruction) {
   progress_ = {};
 }
 
-inline void Executor::propagate_views() {
-  if (((instruction_->reads | instruction_->writes) & views_->in_play()) == 0) return;
-  progress_.view = views_->of(instruction_->reads);
-  views_->assign(instruction_->writes, progress_.view);
+inline void Executor::propagate_views(RegisterSet reads, RegisterSet writes) {
+  if (((reads | writes) & views_->in_play()) == 0) return;
+  progress_.view = views_->of(reads);
+  views_->assign(writes, progress_.view);
 }
 
 inline void Executor::on_instruction(Address pc) {
-  const Instruction* instruction = code_.find(pc);
-  if (steps_ >= next_check_ || log_ || !instruction || instruction->operation != Operation::ordinary ||
-      ((instruction->reads | instruction->writes) & views_->pending) != 0) [[unlikely]] {
+  const CodeCache::Step& step = code_.step_to(pc);
+  if (steps_ >= next_check_ || log_ || step.pc != pc || ((step.reads | step.writes) & views_->pending) != 0)
+      [[unlikely]] {
     any_instruction(pc);
     return;
   }
-  begin(pc, instruction);
+  begin(pc, step.instruction);
   progress_.plain = true;
-  propagate_views();
+  propagate_views(step.reads, step.writes);
 }
 
 void Executor::any_instruction(Address pc) {
   if (steps_ >= next_check_) {
-    if (!halted_) pc_ = pc;
+    if (!halted_ && !faulted_) pc_ = pc;
     if (!check_limits_and_turn()) {
       cpu_.stop();
       return;
@@ -131,31 +201,52 @@ void Executor::any_instruction(Address pc) {
   begin(pc, instruction);
   if (log_) follow_calls();
   settle(instruction->reads | instruction->writes);
-  propagate_views();
+  propagate_views(instruction->reads, instruction->writes);
   if (instruction->operation != Operation::ordinary) begin_special();
 }
 
 const Instruction* Executor::fetch() {
   static constexpr Instruction thread_end{.operation = Operation::system_call};
   if (pc_ == thread_end_ && thread_end_ != 0) return &thread_end;
-  if (!(space_.state(pc_) & page::executable)) {
-    host_.fault(SIGSEGV, concat("a jump to ", hex(pc_), ", which is not code"));
+  if (!may_fetch_from(pc_)) return nullptr;
+  if (const Instruction* known = code_.find(pc_)) return known;
+  if (pc_ % isa_.smallest_instruction != 0 && launch_.revision.pinned_cpu) {
+    fault({SIGBUS, BUS_ADRALN, pc_, concat("a jump to ", hex(pc_), ", which is misaligned")});
     return nullptr;
   }
   // What it intercepts never enters the cache, so it comes here each time, and costs other instructions nothing.
   if (launch_.interceptor) {
-    if (const Instruction* intercepted = launch_.interceptor->intercept(pc_, thread_, model_ != nullptr))
+    if (const Instruction* intercepted =
+            launch_.interceptor->intercept(pc_, thread_, model_ != nullptr || !has_threads_))
       return intercepted;
   }
-  const CodeCache::Fetched fetched = code_.fetch(pc_);
-  retranslate_ = fetched.changed;
-  return retranslate_ ? nullptr : fetched.instruction;
+  const Instruction* instruction = code_.decode(pc_);
+  const Address next_page = page::round_up(pc_ + 1);
+  const bool may_be_cut_short = instruction->size == 0 && (space_.state(next_page) & page::executable);
+  const std::size_t size = may_be_cut_short ? CodeCache::longest_instruction : instruction->size;
+  return pc_ + size <= next_page || may_fetch_from(next_page) ? instruction : nullptr;
+}
+
+// False after a fault, or if the emulator must first forget translations of other bytes than the model has.
+bool Executor::may_fetch_from(Address address) {
+  const std::uint8_t state = space_.state(address);
+  if (!(state & page::executable)) {
+    fault({SIGSEGV, (state & page::mapped) ? SEGV_ACCERR : SEGV_MAPERR, address,
+           concat("a jump to ", hex(pc_), ", which is not code")});
+    return false;
+  }
+  if (code_.is_trusted(address)) return true;
+  const Address start = address - address % page::size;
+  changed_code_ = code_.refresh(start);  // The emulator may just have translated these bytes.
+  space_.fill(start);
+  if (model_ && launch_.revision.fetches_from_model) model_->bring_up_to_date(start);
+  if (code_.refresh(start)) changed_code_ = {start, start + page::size};
+  return !changed_code_;
 }
 
 void Executor::follow_calls() {
   log_->step(thread_, pc_);
-  if (instruction_->is_call)
-    log_->call(thread_, pc_ + instruction_->size, cpu_.get(launch_.program->isa->stack_pointer));
+  if (instruction_->is_call) log_->call(thread_, pc_ + instruction_->size, cpu_.get(isa_.stack_pointer));
 }
 
 void Executor::settle(RegisterSet registers) {
@@ -166,12 +257,14 @@ void Executor::settle(RegisterSet registers) {
 void Executor::begin_special() {
   const Operation operation = instruction_->operation;
   if (operation == Operation::trap || operation == Operation::breakpoint) {
-    host_.fault(operation == Operation::trap ? SIGILL : SIGTRAP,
-                concat("the trap instruction `", code_.text(pc_), "`"));
+    const bool is_trap = operation == Operation::trap;
+    fault({is_trap ? SIGILL : SIGTRAP, 1, pc_, concat("the trap instruction `", code_.text(pc_), "`")});
+    if (faulted_) pc_ += instruction_->constant;
   }
+  if (operation == Operation::repaired && !launch_.revision.pinned_cpu) return;
   if (operation == Operation::unsupported) refuse_instruction();
   if (operation >= Operation::system_call) {
-    if (!halted_) for_host_ = instruction_;
+    if (!halted_ && !faulted_) for_host_ = instruction_;
     cpu_.stop();
   } else if (!model_) {
     return;
@@ -190,16 +283,15 @@ void Executor::begin_special() {
 // The emulator does not check the alignment of a load-acquire or a store-release.
 bool Executor::faults_on_alignment(Address address, unsigned size) {
   if ((address & (size - 1)) == 0 || !(instruction_->order.acquire || instruction_->order.release) ||
-      !launch_.program->isa->ordered_accesses_need_alignment) {
+      !isa_.ordered_accesses_need_alignment) {
     return false;
   }
-  host_.fault(SIGBUS, concat("a misaligned atomic access to ", hex(address)));
+  misaligned_access(address);
   return true;
 }
 
 inline bool Executor::is_plain_access(Address address, unsigned size, std::uint8_t permission) const {
-  return progress_.plain && !instruction_->order.is_ordered() && address % 8 + size <= 8 &&
-         space_.is_admitted(address, permission);
+  return progress_.plain && address % 8 + size <= 8 && space_.is_admitted(address, permission);
 }
 
 inline void Executor::on_load(Address address, unsigned size) {
@@ -215,15 +307,19 @@ inline void Executor::on_load(Address address, unsigned size) {
 }
 
 void Executor::any_load(Address address, unsigned size) {
+  if (faulted_) return;
+  address = untagged(address);
   if (!space_.admit(address, size, page::readable)) [[unlikely]] {
+    cpu_.undo_instruction();
     bad_access("load from", address, size);
     return;
   }
   if (faults_on_alignment(address, size)) [[unlikely]]
     return;
-  if (log_ && address < limits::image_end) [[unlikely]]
-    log_->read_global(thread_, address);
+  if (log_) [[unlikely]]
+    log_->note_read(thread_, address);
   if (!model_) return;
+  if (is_watching_handler()) note_use_by_handler(address, false);
   Access access{thread_, address, size, instruction_->order, progress_.view, std::exchange(progress_.loaded, true)};
   if (is_atomic(instruction_->operation)) [[unlikely]] {
     load_atomically(access);
@@ -240,9 +336,11 @@ void Executor::any_load(Address address, unsigned size) {
 }
 
 void Executor::deliver(const Access& access, const Loaded& loaded) {
+  if ((space_.state(access.address) & page::executable) && space_.read(access.address, access.size) != loaded.value)
+    space_.note_code_change(access.address - access.address % page::size, access.address + 1);
   space_.write(access.address, access.size, loaded.value);
   views_->raise(instruction_->loaded, loaded.view);
-  if (loaded.contended) request(watch_.repeats(pc_, access.address, loaded.value) ? Turn::yield : Turn::point);
+  if (loaded.contended) request(spins_.repeats(pc_, access.address, loaded.value) ? Turn::yield : Turn::point);
   if (access.order.acquire && model_->caught_up(thread_)) request(Turn::point);
 }
 
@@ -251,7 +349,7 @@ void Executor::deliver(const Access& access, const Loaded& loaded) {
 void Executor::load_atomically(const Access& access) {
   const Operation operation = instruction_->operation;
   if (access.address % access.size != 0) {
-    host_.fault(SIGBUS, concat("a misaligned atomic access to ", hex(access.address)));
+    misaligned_access(access.address);
     progress_.drops_store = true;
   } else if (operation == Operation::load_exclusive) {
     deliver(access, model_->load_exclusive(access));
@@ -269,7 +367,7 @@ void Executor::load_atomically(const Access& access) {
 }
 
 inline void Executor::on_store(Address address, unsigned size, std::uint64_t value) {
-  if (is_plain_access(address, size, page::writable) && !watch_.probing() &&
+  if (is_plain_access(address, size, page::writable) && !is_watching_stores() &&
       (!model_ || model_->store_if_private({thread_, address, size, {}, progress_.view}))) [[likely]] {
     progress_.stored = true;
     space_.write(address, size, value);
@@ -279,16 +377,20 @@ inline void Executor::on_store(Address address, unsigned size, std::uint64_t val
 }
 
 void Executor::any_store(Address address, unsigned size, std::uint64_t value) {
+  if (faulted_) return;
+  address = untagged(address);
   if (!space_.admit(address, size, page::writable)) [[unlikely]] {
+    cpu_.undo_instruction();
     bad_access("store to", address, size);
     return;
   }
   if (progress_.drops_store || faults_on_alignment(address, size)) return;
+  if (is_watching_handler()) note_use_by_handler(address, true);
   for_each_cell(address, size, [&](Address part, unsigned part_size, std::size_t offset) {
     const Access access{
         thread_, part, part_size, instruction_->order, progress_.view, std::exchange(progress_.stored, true)};
     const std::uint64_t part_value = (value >> (8 * offset)) & low_bytes(part_size);
-    if (watch_.probing() || (model_ && model_->is_contended(part))) watch_store(access, part_value);
+    if (is_watching_stores() || (model_ && model_->is_contended(part))) watch_store(access, part_value);
     if (model_ &&
         (is_atomic(instruction_->operation) ? store_atomically(access, part_value) : model_->store(access, part_value)))
       request(Turn::point);
@@ -307,29 +409,40 @@ bool Executor::store_atomically(const Access& access, std::uint64_t value) {
 
 void Executor::watch_store(const Access& access, std::uint64_t value) {
   const std::uint64_t before =
-      model_ ? model_->newest_value(access.address, access.size) : space_.read(access.address, access.size);
+      model_ ? model_->newest_value(access.address, access.size, launch_.revision.hashes_own_stores ? thread_ : nobody)
+             : space_.read(access.address, access.size);
   if (before == value) return;
-  watch_.note_change(thread_, access.address, before, value);
-  if (model_ && model_->is_contended(access.address)) host_.shared_value_changed();
+  // Only the model knows which cells threads share.
+  const bool is_shared = model_ ? model_->is_contended(access.address) : has_threads_;
+  if (is_watching_stores()) {
+    const std::uint64_t hash = hash_of_change(access.address, before, value);
+    spins_.note_change(thread_, hash);
+    sleeps_.note_change(thread_, hash, is_shared);
+  }
+  if (is_shared) host_.shared_value_changed();
+}
+
+void Executor::misaligned_access(Address address) {
+  cpu_.undo_instruction();
+  fault({SIGBUS, BUS_ADRALN, address, concat("a misaligned atomic access to ", hex(address))});
 }
 
 void Executor::bad_access(std::string_view kind, Address address, unsigned size) {
-  const Address untagged = address & ~launch_.program->isa->pointer_tag;
-  if (untagged != address && (space_.state(untagged) & page::mapped)) {
-    host_.end({Verdict::unsupported, 0, concat("the explorer does not model tagged pointers, such as ", hex(address))});
-    return;
-  }
   const std::uint8_t state = space_.state(address + size - 1) & space_.state(address);
+  const bool starts_well = (space_.state(address) & ~state & (page::readable | page::writable)) != 0;
+  if (((space_.state(address + size - 1) | space_.state(address)) & page::beyond_file) && (state & page::readable))
+    return fault(
+        {SIGBUS, BUS_ADRERR, address, concat("a ", kind, " ", hex(address), ", beyond the end of a mapped file")});
   std::string_view why = "which is unmapped memory";
   if (state & page::released) why = "which is in memory that has been unmapped";
   if (state & page::mapped) why = "which its page's permissions forbid";
-  host_.fault(SIGSEGV, concat("a ", kind, " ", hex(address), ", ", why));
+  fault({SIGSEGV, (state & page::mapped) ? SEGV_ACCERR : SEGV_MAPERR, starts_well ? page::round_up(address) : address,
+         concat("a ", kind, " ", hex(address), ", ", why)});
 }
 
 void Executor::refuse_instruction() {
   const std::string text = code_.text(pc_);
-  const bool newer_cpu =
-      launch_.cpu != &launch_.program->isa->cpus.back() && instruction_->operation != Operation::unsupported;
+  const bool newer_cpu = launch_.cpu != &isa_.cpus.back() && instruction_->operation != Operation::unsupported;
   host_.end({Verdict::unsupported, 0,
              newer_cpu ? concat("the ", launch_.cpu->name, " CPU does not have the instruction `", text, "`")
                        : concat("the explorer does not model the instruction `", text, "`"),
@@ -347,16 +460,18 @@ void Executor::explain(Cpu::Exit exit) {
       bad_access("store to", cpu_.wild_address(), 1);
       break;
     case Cpu::Exit::wild_jump:
-      host_.fault(SIGSEGV, concat("a jump to ", hex(cpu_.wild_address()), ", which is not code"));
+      fault({SIGSEGV, SEGV_MAPERR, cpu_.wild_address(),
+             concat("a jump to ", hex(cpu_.wild_address()), ", which is not code")});
+      if (faulted_) pc_ = cpu_.wild_address();
       break;
     case Cpu::Exit::arithmetic_fault:
-      host_.fault(SIGFPE, concat("an arithmetic fault in `", code_.text(pc_), "`"));
+      fault({SIGFPE, FPE_INTDIV, pc_, concat("an arithmetic fault in `", code_.text(pc_), "`")});
       break;
     case Cpu::Exit::protection_fault:
-      host_.fault(SIGSEGV, concat("a protection fault in `", code_.text(pc_), "`"));
+      fault({SIGSEGV, SI_KERNEL, 0, concat("a protection fault in `", code_.text(pc_), "`")});
       break;
     case Cpu::Exit::misaligned:
-      host_.fault(SIGBUS, concat("a misaligned access in `", code_.text(pc_), "`"));
+      fault({SIGBUS, BUS_ADRALN, pc_, concat("a misaligned access in `", code_.text(pc_), "`")});
       break;
     case Cpu::Exit::invalid_instruction:
       refuse_instruction();

@@ -1,8 +1,10 @@
 // Runs one thread at a time on the Cpu, and puts each of its accesses to the memory model.
 #pragma once
 
-#include "explorer/core/outcome.hpp"
+#include "base/clock.hpp"
+#include "explorer/kernel/signals/signals.hpp"
 #include "explorer/machine/code_cache.hpp"
+#include "explorer/machine/sleep_watch.hpp"
 #include "explorer/machine/spin_watch.hpp"
 #include "explorer/machine/unicorn_cpu.hpp"
 #include "explorer/memory/memory_model.hpp"
@@ -17,23 +19,38 @@ class Executor {
     virtual ~Host() = default;
     virtual bool take_turn(Turn turn) = 0;  // Whether the same thread goes on.
     virtual void shared_value_changed() = 0;
-    virtual void fault(int signal, std::string what) = 0;
+    virtual void used_quantum(std::uint64_t instructions) = 0;
+    virtual bool is_out_of_time() const = 0;
+    virtual void fault(const Fault& fault) = 0;
     virtual void end(Ending ending) = 0;
   };
 
-  Executor(const Launch& launch, AddressSpace& space, SpinWatch& watch, Host& host);
+  // A thread yields after this many instructions in a row. It is prime, so that a loop which polls under a lock is not
+  // stopped at the same place, holding the lock, every time.
+  static constexpr std::uint32_t quantum = 9973;
+
+  Executor(const Launch& launch, AddressSpace& space, SpinWatch& spins, SleepWatch& sleeps, Host& host);
 
   // With no model, accesses go straight to guest memory.
-  void start(MemoryModel* model, EventLog* log, std::uint64_t step_limit);
+  void start(MemoryModel* model, EventLog* log, std::uint64_t step_limit, bool has_threads = true);
+  void take_over_from(const Executor& other);  // Goes on counting its instructions.
+  void select(ThreadId thread);
 
-  // Runs until the host says to stop, and returns null; or up to an instruction that the host must carry out.
-  const Instruction* run(ThreadId thread, Address pc);
+  // Runs until the host says to stop, a fault, or `most_steps`, and returns null; or up to an instruction that the host
+  // must carry out.
+  const Instruction* run(Address pc, std::uint64_t most_steps);
+  bool faulted() const { return faulted_; }  // Then the registers are as they were before the instruction at pc().
 
   void request(Turn turn);  // Before the next instruction.
   void halt();              // Before the next instruction, for good.
   void check_memory_limit();
+  void charge(std::uint64_t steps);               // For work in the kernel.
   void settle(RegisterSet registers);             // Gives these registers their final values.
   void stop_at(Address pc) { thread_end_ = pc; }  // Arrival there counts as a system call. 0 is nowhere.
+
+  // The thread has entered a signal's handler, whose stack starts at `frame`; or with 0, it has left. The cells that
+  // the handler shares with the code that it interrupted become contended, so that later schedules stop at them.
+  void watch_handler(Address frame, Position since = 0);
 
   Cpu& cpu() { return cpu_; }
   Address pc() const { return pc_; }
@@ -53,23 +70,46 @@ class Executor {
 
   bool is_plain_access(Address address, unsigned size, std::uint8_t permission) const;
   void begin(Address pc, const Instruction* instruction);
+  void check_limits();
   bool check_limits_and_turn();
   const Instruction* fetch();
+  // A wild address keeps its tag, so that a report shows it whole.
+  Address untagged(Address address) const {
+    return (address & ~isa_.pointer_tag) < limits::address_space ? address & ~isa_.pointer_tag : address;
+  }
+  bool may_fetch_from(Address address);
+  bool is_watching_stores() const { return spins_.probing() || sleeps_.watching(); }
+  bool is_watching_handler() const { return steps_ < handler_.last_step && thread_ == handler_.thread; }
+  void note_use_by_handler(Address address, bool writes);
+  void fault(const Fault& fault);
   void follow_calls();
-  void propagate_views();
+  void propagate_views(RegisterSet reads, RegisterSet writes);
   void begin_special();
   void load_atomically(const Access& access);
   bool store_atomically(const Access& access, std::uint64_t value);
   void deliver(const Access& access, const Loaded& loaded);
   void watch_store(const Access& access, std::uint64_t value);
   bool faults_on_alignment(Address address, unsigned size);
+  void misaligned_access(Address address);
   void bad_access(std::string_view kind, Address address, unsigned size);
   void explain(Cpu::Exit exit);
   void refuse_instruction();
 
+  // x86_repairs.cpp
+  bool run_repaired();  // Whether the instruction is done.
+
+  // pair_atomics.cpp
+  using PairValue = std::array<std::uint64_t, 2>;
+  bool run_pair();  // Whether the instruction is done.
+  PairValue load_pair(std::span<const Access> halves);
+  bool claim_pair(std::span<const Access> halves);
+  void store_pair(std::span<const Access> halves, const PairValue& value);
+
   const Launch& launch_;
+  const Isa& isa_;
   AddressSpace& space_;
-  SpinWatch& watch_;
+  SpinWatch& spins_;
+  SleepWatch& sleeps_;
   Host& host_;
   CodeCache code_;
   Cpu cpu_;
@@ -83,11 +123,21 @@ class Executor {
   std::uint64_t steps_ = 0;
   std::uint64_t step_limit_ = 0;
   std::uint64_t quantum_end_ = 0;
+  std::uint64_t pause_ = 0;
+  std::uint64_t next_look_at_clock_ = 0;
   std::uint64_t next_check_ = 0;  // The step before which check_limits_and_turn() is due.
   std::optional<Turn> requested_;
   bool halted_ = false;
-  bool retranslate_ = false;
+  bool has_threads_ = true;
+  bool faulted_ = false;
+  std::optional<CodeCache::Change> changed_code_;
   const Instruction* for_host_ = nullptr;
+  struct WatchedHandler {
+    ThreadId thread = nobody;
+    Address frame = 0;
+    Position since = 0;
+    std::uint64_t last_step = 0;  // It may leave by a jump, which nothing announces.
+  } handler_;
 
   // The instruction that is running.
   Address pc_ = 0;
@@ -100,6 +150,11 @@ class Executor {
     bool drops_store = false;  // The emulator will announce a store that the instruction does not make.
   } progress_;
   std::uint64_t expected_ = 0;
+  struct ReservedPair {
+    ThreadId thread = nobody;
+    Address address = 0;
+    PairValue value{};
+  } reserved_pair_;
 };
 
 }  // namespace fastlock::explorer

@@ -1,29 +1,51 @@
-// One guest process: its snapshot, and the loop that switches threads and carries out system calls.
+// One guest program: its start-up, its snapshot, and the loop that switches threads.
 #include "explorer/machine/machine.hpp"
-#include "explorer/core/scripted_policy.hpp"
 
-#include <algorithm>
-#include <cerrno>
+#include "explorer/core/scripted_policy.hpp"
+#include "explorer/kernel/mappings.hpp"
+#include "explorer/kernel/time.hpp"
 
 namespace fastlock::explorer {
+
+struct Snapshot {
+  AddressSpace::Image memory;
+  KernelState kernel;
+  std::vector<Machine::ThreadState> threads;
+  std::deque<Cpu::Context> contexts;
+};
 
 Machine::Machine(const Launch& launch, EventLog* log)
     : launch_(launch),
       isa_(*launch.program->isa),
       log_(log),
-      model_(isa_.rules, space_, choices_),
-      kernel_(launch, space_, choices_),
-      executor_(launch, space_, watch_, *this) {}
+      kernel_(launch, choices_),
+      model_(isa_.rules, kernel_.space(0), choices_, launch.revision.summarises_pages),
+      core_(&cores_.emplace_back(*this, 0)) {
+  kernel_.read_stack_pointer = [this] { return executor().cpu().get(isa_.stack_pointer); };
+}
+
+Machine::Machine(const Launch& launch, const std::shared_ptr<const Snapshot>& snapshot) : Machine(launch) {
+  if (!snapshot) return;
+  kernel_.state = snapshot->kernel;
+  kernel_.space(0).load(snapshot->memory);
+  threads_ = snapshot->threads;
+  contexts_at_snapshot_ = snapshot->contexts;
+  keep_snapshot();
+}
+
+std::shared_ptr<const Snapshot> Machine::snapshot() {
+  if (phase_ != Phase::scheduling) return nullptr;
+  kernel_.space(0).roll_back();
+  return std::make_shared<Snapshot>(
+      Snapshot{kernel_.space(0).image(), kernel_snapshot_, threads_snapshot_, contexts_at_snapshot_});
+}
 
 Outcome Machine::run(Policy& policy, std::uint64_t step_limit) {
-  if (phase_ == Phase::unstarted) {
-    ScriptedPolicy defaults({});
-    choices_.start(defaults);
-    start_up();
-  }
+  if (phase_ == Phase::unstarted) start_up();
   if (phase_ == Phase::scheduling) {
     choices_.start(policy);
-    restore_snapshot(step_limit);
+    step_limit_ = std::min(step_limit, launch_.step_limit);
+    restore_snapshot();
     begin_schedule();
     run_threads();
   }
@@ -31,206 +53,206 @@ Outcome Machine::run(Policy& policy, std::uint64_t step_limit) {
 }
 
 void Machine::start_up() {
+  ScriptedPolicy defaults({});
+  choices_.start(defaults);
   phase_ = Phase::starting;
+  step_limit_ = launch_.step_limit * launch_.revision.start_up_factor;
   kernel_.attach(nullptr, log_);
-  executor_.start(nullptr, log_, limits::steps);
-  set_up_threads(kernel_.load_program());
-  phase_ = ended_ ? Phase::ended_in_start_up : Phase::scheduling;
-  space_.checkpoint();
+  executor().start(nullptr, log_, step_limit_);
+  const Entry entry = load_image(kernel_);
+  set_up_threads(entry.pc, entry.stack);
+  if (std::ranges::any_of(std::span(kernel_.state.processes).subspan(1),
+                          [](const auto& child) { return !child.status; }))
+    end({Verdict::unsupported, 0, "the explorer does not model a child process that is running when schedules begin"});
+  phase_ = Phase::ended_in_start_up;
+  if (ending_) return;
+  if (log_) log_->forget_events();
+  keep_snapshot();
+}
+
+void Machine::set_up_threads(Address pc, Address stack) {
+  executor().cpu().set(isa_.stack_pointer, stack);
+  threads_ = {{pc}};
+  core_->thread = 0;
+  run_threads();
+  suspend(cores_.front());
+  contexts_at_snapshot_ = std::exchange(suspended_, {});
+}
+
+void Machine::add_first_thread(Address entry, Address end) {
+  if (!threads_.empty()) kernel_.add_thread({});
+  executor().cpu().save(contexts_at_snapshot_.emplace_back());
+  threads_.push_back({entry, nullptr, end});
+}
+
+void Machine::keep_snapshot() {
+  phase_ = Phase::scheduling;
+  kernel_.space(0).checkpoint();
+  contexts_at_snapshot_.resize(threads_.size());
+  for (std::size_t thread = 0; thread < threads_.size(); ++thread)
+    threads_[thread].context = &contexts_at_snapshot_[thread];
   kernel_snapshot_ = kernel_.state;
   threads_snapshot_ = threads_;
 }
 
-void Machine::set_up_threads(Address stack) {
-  executor_.cpu().set(isa_.stack_pointer, stack);
-  threads_ = {{launch_.program->entry, at_snapshot(0)}};
-  on_cpu_ = 0;
-  run_threads();
-  executor_.cpu().save(at_snapshot(0));
-}
-
-void Machine::add_first_thread(Address entry, Address end) {
-  const ThreadId id = threads_.empty() ? 0 : run_queue().add_thread();
-  executor_.cpu().save(at_snapshot(id));
-  threads_.push_back({entry, at_snapshot(id), end});
-}
-
-void Machine::restore_snapshot(std::uint64_t step_limit) {
-  space_.roll_back();
-  model_.start(log_);
-  for (std::size_t i = 1; i < threads_snapshot_.size(); ++i) model_.add_thread(nobody);
+void Machine::restore_snapshot() {
+  kernel_.space(0).roll_back();
   kernel_.state = kernel_snapshot_;
   kernel_.attach(&model_, log_);
-  executor_.start(&model_, log_, step_limit);
+  model_.start(log_);
+  for (std::size_t thread = 1; thread < threads_snapshot_.size(); ++thread) model_.add_thread(nobody);
   threads_ = threads_snapshot_;
-  on_cpu_ = nobody;
-  ended_ = false;
-  watch_.progress();
+  for (Core& core : cores_) core.thread = nobody;
+  core_ = &cores_.front();
+  executor().start(&model_, log_, step_limit_);
+  running_ = nobody;
+  stopped_ = false;
+  ending_.reset();
+  spins_.progress();
+  sleeps_.progress();
   probing_ = false;
   changes_seen_ = 0;
 }
 
-// Until the program ends or, in start-up, is about to start a thread.
 void Machine::run_threads() {
-  while (!ended_) {
-    const ThreadId thread = run_queue().current();
-    enter(thread);
-    executor_.stop_at(threads_[thread].end);
-    const Instruction* instruction = executor_.run(thread, threads_[thread].pc);
-    threads_[thread].pc = executor_.pc();
-    if (!instruction) continue;
-    const bool calls = instruction->operation == Operation::system_call;
-    if (calls && phase_ == Phase::starting && kernel_.is_clone(executor_.cpu().get(isa_.call_number))) return;
-    threads_[thread].pc += instruction->size;
+  try {
+    while (!stopped_) run_current();
+  } catch (Ending& ending) {
+    end(std::move(ending));
+  }
+}
+
+void Machine::run_current() {
+  const ThreadId id = run_queue().current();
+  enter(id);
+  if (const Wakening wakening = run_queue().take_wakening(); wakening != Wakening::none) {
+    CallResult result = kernel_.resume(wakening);
+    // Otherwise a timer that keeps waking a thread in vain would never bring the schedule to a limit.
+    if (result.turn == Turn::blocked && wakening == Wakening::interrupted) executor().charge(Executor::quantum);
+    return finish_call(std::move(result));
+  }
+
+  ThreadState& thread = threads_[id];
+  std::optional<std::uint64_t>& delay = thread.signal_delay;
+  if (!has_signal_due(kernel_)) {
+    delay.reset();
+  } else if (!delay) {
+    delay = choices_.choose(ChoiceKind::signal, id, Executor::quantum);  // So it can come at any instruction.
+  }
+  if (delay == 0) return deliver_signal();
+
+  const std::uint64_t steps_before = executor().steps();
+  executor().stop_at(phase_ == Phase::starting && core_ == &cores_.front() ? kernel_.state.start : thread.end);
+  const Instruction* instruction = executor().run(thread.pc, delay.value_or(UINT64_MAX));
+  thread.pc = executor().pc();
+  if (delay) *delay -= std::min(*delay, executor().steps() - steps_before);
+  if (stopped_) return;
+  if (executor().faulted() || (delay && instruction && instruction->operation == Operation::system_call)) {
+    delay = 0;  // The handler runs before the call.
+    if (kernel_.state.threads[id].exited) take_turn(Turn::blocked);
+  } else if (instruction && ends_start_up(*instruction)) {
+    stopped_ = true;
+  } else if (instruction) {
+    thread.pc += instruction->size;
     carry_out(*instruction);
   }
 }
 
+bool Machine::ends_start_up(const Instruction& instruction) {
+  if (phase_ != Phase::starting || instruction.operation != Operation::system_call) return false;
+  if (waits_for_mark()) return executor().pc() == kernel_.state.start;
+  return kernel_.starts_concurrency(executor().cpu().get(isa_.call_number));
+}
+
+Machine::Core& Machine::core_of(ThreadId thread) {
+  const unsigned space = kernel_.state.processes[kernel_.state.threads[thread].process].space;
+  while (cores_.size() <= space) cores_.emplace_back(*this, static_cast<unsigned>(cores_.size()));
+  return cores_[space];
+}
+
+void Machine::suspend(Core& core) {
+  if (core.thread == nobody) return;
+  if (suspended_.size() <= core.thread) suspended_.resize(core.thread + 1U);
+  core.executor.cpu().save(suspended_[core.thread]);
+  threads_[core.thread].context = &suspended_[core.thread];
+}
+
 void Machine::enter(ThreadId thread) {
-  Cpu& cpu = executor_.cpu();
-  if (on_cpu_ != thread) {
-    if (on_cpu_ != nobody) cpu.save(threads_[on_cpu_].context = suspended(on_cpu_));
-    cpu.restore(threads_[thread].context);
-    on_cpu_ = thread;
+  if (Core& core = kernel_.state.processes.size() == 1 ? *core_ : core_of(thread); &core != core_) {
+    core.executor.take_over_from(executor());
+    core_ = &core;
   }
-  const RunQueue::Wakening wakening = run_queue().take_wakening();
-  if (wakening == RunQueue::Wakening::none) return;
-  const bool timed_out = wakening == RunQueue::Wakening::timed_out;
-  if (timed_out) cpu.set(isa_.call_result, static_cast<std::uint64_t>(-ETIMEDOUT));
-  if (phase_ == Phase::scheduling) model_.synchronize(thread);
-  if (log_) log_->add({.thread = thread, .text = timed_out ? "times out" : "wakes"});
-}
-
-void Machine::carry_out(const Instruction& instruction) {
-  Cpu& cpu = executor_.cpu();
-  if (instruction.operation == Operation::pause) {
-    executor_.request(Turn::yield);
-  } else if (instruction.operation == Operation::read_constant) {
-    cpu.set(instruction.operand, instruction.constant);
-  } else if (instruction.operation == Operation::read_counter) {
-    const Nanoseconds now = run_queue().read_clock();
-    cpu.set(instruction.operand, instruction.high_half == no_register ? now : now & low_bytes(4));
-    cpu.set(instruction.high_half, now >> 32);
-    cpu.set(instruction.cleared, 0);
-    note_progress();
-  } else {
-    executor_.settle(all_registers);
-    system_call();
+  if (core_->thread != thread) {
+    suspend(*core_);
+    executor().cpu().restore(*threads_[thread].context);
+    core_->thread = thread;
   }
-}
-
-void Machine::system_call() {
-  Cpu& cpu = executor_.cpu();
-  Kernel::Arguments arguments{};
-  for (std::size_t i = 0; i < arguments.size(); ++i) arguments[i] = cpu.get(isa_.call_arguments[i]);
-  Kernel::Result result = kernel_.call(cpu.get(isa_.call_number), arguments);
-  if (result.ending) {
-    end(std::move(*result.ending));
-    return;
-  }
-  executor_.check_memory_limit();
-  if (result.child) start_child(*result.child);
-  if (result.thread_pointer) cpu.set_thread_pointer(*result.thread_pointer);
-  cpu.set(isa_.call_result, static_cast<std::uint64_t>(result.value));
-  if (!result.idle) note_progress();
-  if (result.turn == Turn::blocked) {
-    take_turn(Turn::blocked);
-  } else if (result.turn) {
-    executor_.request(*result.turn);
-  }
-}
-
-void Machine::start_child(const Kernel::NewThread& child) {
-  Cpu& cpu = executor_.cpu();
-  cpu.save(suspended(on_cpu_));
-  cpu.set(isa_.call_result, 0);
-  if (child.stack != 0) cpu.set(isa_.stack_pointer, child.stack);
-  if (child.thread_pointer) cpu.set_thread_pointer(*child.thread_pointer);
-  cpu.save(suspended(child.id));
-  cpu.restore(suspended(on_cpu_));
-  threads_.push_back({threads_[on_cpu_].pc, suspended(child.id)});
+  running_ = thread;
+  executor().select(thread);
 }
 
 bool Machine::take_turn(Turn turn) {
   if (turn == Turn::yield) probe_for_livelock();
-  const ThreadId before = run_queue().current();
-  if (!ended_ && !run_queue().pick(turn, choices_)) {
+  if (turn == Turn::blocked && run_queue().runnable().empty() && sleepers_are_stuck()) return false;
+  if (!stopped_ && !pick_thread(kernel_, turn)) {
     end(run_queue().waits().empty()
             ? Ending{}
             : Ending{Verdict::deadlock, 0, "deadlock: every thread is blocked, and no timer is set"});
   }
-  return !ended_ && run_queue().current() == before;
+  return !stopped_ && run_queue().current() == running_ && !has_signal_due(kernel_);
 }
 
-void Machine::probe_for_livelock() {
-  const std::uint64_t changes = run_queue().wakenings() + model_.learnt().size();
-  if (changes != changes_seen_) note_progress();
-  changes_seen_ = changes;
-  watch_.count_yield();
-  if (!watch_.probing()) return;
-  if (!probing_) {
-    probing_ = true;
-    choices_.set_defaults_only(true);
-    if (phase_ == Phase::scheduling) model_.set_sequential(true);
-  }
-  if (watch_.wants_sample(on_cpu_)) {
-    executor_.settle(all_registers);
-    watch_.sample(on_cpu_, executor_.cpu().hash_of_registers() + executor_.pc());
-  }
-  const std::vector<ThreadId>& runnable = run_queue().runnable();
-  if (!std::ranges::all_of(runnable, [this](ThreadId thread) { return watch_.stuck(thread); })) {
-    run_queue().pass_time(1000);  // A spin that counts is never stuck, and may be waiting for a sleeper.
-  } else if (!run_queue().skip_to_deadline()) {
-    end({Verdict::livelock, 0, "livelock: a spin can never end, because no thread is left to change what it reads"});
-  }
-}
-
-void Machine::shared_value_changed() {
-  // With no other thread to see the change, it is only part of this thread's state.
-  if (run_queue().runnable().size() < 2) return;
-  watch_.forget_reads();
-  note_progress();
-}
-
-void Machine::note_progress() {
-  watch_.progress();
-  if (!probing_) return;
-  probing_ = false;
-  choices_.set_defaults_only(false);
-  model_.set_sequential(false);
+void Machine::used_quantum(std::uint64_t instructions) {
+  if (launch_.revision.computing_takes_time) compute_for(kernel_, instructions);  // A nanosecond for each.
 }
 
 void Machine::end(Ending ending) {
-  if (ended_) return;
-  ended_ = true;
+  if (ending_) return;
+  stopped_ = true;
   ending_ = std::move(ending);
-  executor_.halt();
+  executor().halt();
   if (log_) log_final_state();
 }
 
 void Machine::log_final_state() {
   for (const Wait& wait : run_queue().waits()) {
+    const Address word = wait.futex.word;
+    const ProcessId process = kernel_.state.threads[wait.thread].process;
     std::uint64_t value = 0;
-    if (wait.futex != 0)
-      value = phase_ == Phase::scheduling ? model_.newest_value(wait.futex, 4) : space_.read(wait.futex, 4);
+    if (word != 0) {
+      value = phase_ == Phase::scheduling && process == 0
+                  ? model_.newest_value(word, 4)
+                  : kernel_.space(kernel_.state.processes[process].space).read(word, 4);
+    }
     log_->add({.kind = Event::Kind::waiting,
                .thread = wait.thread,
-               .address = wait.futex,
+               .address = word,
                .size = 4,
                .value = value,
-               .expected = wait.expected});
+               .expected = wait.expected,
+               .text = wait.bitset == 0 ? "sleeps" : "waits"});
   }
   for (const ThreadId thread : run_queue().runnable())
     log_->add({.kind = Event::Kind::spinning, .thread = thread, .address = log_->last_global(thread)});
-  log_->add({.kind = Event::Kind::end, .thread = on_cpu_});
+  log_->add({.kind = Event::Kind::end, .thread = running_});
 }
 
 Outcome Machine::outcome() {
-  return {.ending = ending_,
-          .thread = on_cpu_,
-          .pc = executor_.pc(),
+  const auto own_threads = [](const KernelState& state, bool only_ended) {
+    return std::ranges::count_if(state.threads,
+                                 [&](const auto& each) { return each.process == 0 && (each.exited || !only_ended); });
+  };
+  const auto ended_early = own_threads(kernel_snapshot_, true);
+  const bool had_threads = own_threads(kernel_.state, false) - ended_early > 1;
+  return {.ending = ending_.value_or(Ending{}),
+          .thread = running_,
+          .pc = executor().pc(),
           .started_threads = phase_ == Phase::scheduling,
-          .steps = executor_.steps(),
+          .had_threads = had_threads,
+          .had_choices = phase_ == Phase::scheduling && (had_threads || choices_.had_alternatives()),
+          .came_after_threads = ended_early != 0 && !had_threads,
+          .awaited_mark = waits_for_mark(),
+          .steps = executor().steps(),
           .points = choices_.points(),
           .choices = choices_.made(),
           .learnt = model_.learnt(),

@@ -1,4 +1,4 @@
-// One guest process. It runs start-up once, as far as the first clone, and then any number of schedules from there.
+// One guest program. It runs start-up once, and then any number of schedules from the snapshot that start-up leaves.
 #pragma once
 
 #include "explorer/kernel/kernel.hpp"
@@ -6,72 +6,112 @@
 
 namespace fastlock::explorer {
 
+struct Snapshot;
+
 class Machine : Executor::Host {
  public:
   // The launch, its program and the log must outlive the machine. A machine with a log is for one schedule.
   explicit Machine(const Launch& launch, EventLog* log = nullptr);
+  // Skips start-up, unless the snapshot is null. It must come from a machine with an equal launch.
+  Machine(const Launch& launch, const std::shared_ptr<const Snapshot>& snapshot);
 
   // A schedule depends on nothing but the launch, these cells and the policy's answers.
   void set_contended(std::span<const Address> cells) { model_.set_contended(cells); }
-  Outcome run(Policy& policy, std::uint64_t step_limit = limits::steps);
+  Outcome run(Policy& policy, std::uint64_t step_limit = limits::most_steps);
+  // A long run is cut off at this time, and shows nothing.
+  void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
+
+  void start_up();  // The first run does this if it has not been done.
+  // For after start-up. There is none if the program ended there.
+  std::shared_ptr<const Snapshot> snapshot();
+  const std::vector<Module>& modules() const { return *kernel_.state.modules; }  // As the last run left them.
+
+  struct ThreadState {
+    Address pc = 0;
+    const Cpu::Context* context = nullptr;  // Its registers, unless they are on a Cpu.
+    Address end = 0;
+    std::optional<std::uint64_t> signal_delay{};  // The instructions that it may still run, once a signal is due.
+  };
 
  protected:
-  // Makes the threads that every schedule starts with. Here that is the main thread, which runs start-up.
-  virtual void set_up_threads(Address stack);
+  // Makes the threads that every schedule starts with. Here the main thread runs start-up, and may start others.
+  virtual void set_up_threads(Address pc, Address stack);
   virtual void begin_schedule() {}
   virtual void system_call();
 
   // For set_up_threads(). The thread has the registers that the Cpu has now, and makes a system call at `end`.
   void add_first_thread(Address entry, Address end);
-  void enter(ThreadId thread);  // Puts its registers on the Cpu.
+  void enter(ThreadId thread);  // Puts its registers on its process's Cpu.
   bool take_turn(Turn turn) final;
   void end(Ending ending) final;
 
-  // The Cpu's contexts hold each thread's registers at the snapshot, and while another thread runs.
-  static std::size_t at_snapshot(ThreadId thread) { return 2 * std::size_t{thread}; }
-  static std::size_t suspended(ThreadId thread) { return at_snapshot(thread) + 1; }
-
-  Executor& executor() { return executor_; }
+  Executor& executor() { return core_->executor; }
   MemoryModel& model() { return model_; }
-  RunQueue& run_queue() { return kernel_.state.run_queue; }
+  RunQueue& run_queue() { return kernel_.queue(); }
 
  private:
-  void shared_value_changed() final;
-  void fault(int signal, std::string what) final { end(kernel_.fault(signal, std::move(what))); }
+  // Runs the threads of one address space.
+  struct Core {
+    Core(Machine& machine, unsigned space)
+        : executor(machine.launch_, machine.kernel_.space(space), machine.spins_, machine.sleeps_, machine) {}
 
-  void start_up();
-  void restore_snapshot(std::uint64_t step_limit);
+    Executor executor;
+    ThreadId thread = nobody;  // Whose registers it has.
+  };
+  enum class Phase { unstarted, starting, scheduling, ended_in_start_up };
+
+  void shared_value_changed() final;
+  void used_quantum(std::uint64_t instructions) final;
+  void fault(const Fault& fault) final;
+  bool is_out_of_time() const final { return Clock::now() > deadline_; }
+
+  // machine.cpp
+  void keep_snapshot();
+  void restore_snapshot();
   void run_threads();
-  void carry_out(const Instruction& instruction);
-  void start_child(const Kernel::NewThread& child);
-  void probe_for_livelock();
-  void note_progress();
+  void run_current();
+  bool ends_start_up(const Instruction& instruction);
+  bool waits_for_mark() const { return launch_.find_start || (launch_.waits_for_mark && kernel_.state.has_mark); }
+  Core& core_of(ThreadId thread);
+  void suspend(Core& core);
   void log_final_state();
   Outcome outcome();
+
+  // traps.cpp
+  void carry_out(const Instruction& instruction);
+  void finish_call(CallResult result);
+  void start_child(const CallResult::Child& child);
+  void deliver_signal();
+  void leave_signal_handler();
+
+  // hangs.cpp
+  void probe_for_livelock();
+  void watch_sleeper();
+  bool sleepers_are_stuck();
+  void note_progress();
 
   const Launch& launch_;
   const Isa& isa_;
   EventLog* log_;
-  AddressSpace space_;
   Choices choices_;
-  MemoryModel model_;
   Kernel kernel_;
-  SpinWatch watch_;
-  Executor executor_;
+  MemoryModel model_;
+  SpinWatch spins_;
+  SleepWatch sleeps_;
+  std::deque<Core> cores_;
+  Core* core_;
 
-  struct ThreadState {
-    Address pc = 0;
-    std::size_t context = 0;
-    Address end = 0;
-  };
-  enum class Phase { unstarted, starting, scheduling, ended_in_start_up };
   Phase phase_ = Phase::unstarted;
-  Kernel::State kernel_snapshot_;
+  KernelState kernel_snapshot_;
   std::vector<ThreadState> threads_snapshot_;
+  std::deque<Cpu::Context> contexts_at_snapshot_;
+  std::deque<Cpu::Context> suspended_;  // For each thread, while another has its Cpu.
   std::vector<ThreadState> threads_;
-  ThreadId on_cpu_ = nobody;
-  bool ended_ = false;
-  Ending ending_;
+  ThreadId running_ = nobody;
+  std::uint64_t step_limit_ = 0;
+  Clock::time_point deadline_ = Clock::time_point::max();
+  bool stopped_ = false;  // The schedule or start-up is over.
+  std::optional<Ending> ending_;
   bool probing_ = false;
   std::uint64_t changes_seen_ = 0;
 };

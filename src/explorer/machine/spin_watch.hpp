@@ -5,10 +5,9 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <vector>
 
-#include "explorer/core/basics.hpp"
+#include "explorer/machine/state_cycle.hpp"
 
 namespace fastlock::explorer {
 
@@ -30,25 +29,15 @@ class SpinWatch {
   void count_yield() { ++idle_yields_; }
   bool probing() const { return idle_yields_ > 200; }
 
-  void note_change(ThreadId thread, Address address, std::uint64_t before, std::uint64_t after) {
-    if (!probing()) return;
-    std::uint64_t& memory = probe(thread).memory;
-    for (std::uint64_t changed = before ^ after; changed != 0; ++address, changed >>= 8, before >>= 8, after >>= 8) {
-      memory ^= mix(address << 8 | (before & 0xff)) ^ mix(address << 8 | (after & 0xff));
-    }
+  void note_change(ThreadId thread, std::uint64_t hash) {
+    if (probing()) probe(thread).cycle.memory ^= hash;
   }
 
   // Reading the registers costs more than a turn of most spins, so only some yields are sampled.
   bool wants_sample(ThreadId thread) { return probe(thread).yields++ % 16 == 0; }
 
-  // Brent's cycle detection.
-  void sample(ThreadId thread, std::uint64_t registers) {
-    Probe& own = probe(thread);
-    const std::uint64_t state = mix(registers) ^ own.memory;
-    own.stuck = own.stuck || (own.samples != 0 && state == own.anchor);
-    if (std::has_single_bit(++own.samples)) own.anchor = state;
-  }
-  bool stuck(ThreadId thread) const { return thread < probes_.size() && probes_[thread].stuck; }
+  void sample(ThreadId thread, std::uint64_t registers) { probe(thread).cycle.sample(registers); }
+  bool stuck(ThreadId thread) const { return thread < probes_.size() && probes_[thread].cycle.repeats; }
 
  private:
   struct Read {
@@ -58,11 +47,8 @@ class SpinWatch {
     unsigned count;
   };
   struct Probe {
-    std::uint64_t memory = 0;
-    std::uint64_t anchor = 0;
+    StateCycle cycle;
     std::uint64_t yields = 0;
-    std::uint64_t samples = 0;
-    bool stuck = false;
   };
 
   Probe& probe(ThreadId thread) {

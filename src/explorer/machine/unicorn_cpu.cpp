@@ -1,12 +1,12 @@
 // The emulated processor, on Unicorn.
 #include "explorer/machine/unicorn_cpu.hpp"
 
-#include <unicorn/unicorn.h>
-
+#include <cstring>
 #include <mutex>
 #include <utility>
 
 #include "base/text.hpp"
+#include "explorer/machine/unicorn_registers.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -15,74 +15,30 @@ void check(uc_err error) {
   if (error != UC_ERR_OK) throw Error(concat("the Unicorn emulator failed: ", uc_strerror(error)));
 }
 
-std::vector<int> run_of(int first, int count, std::initializer_list<int> rest = {}) {
-  std::vector<int> ids;
-  ids.reserve(static_cast<std::size_t>(count) + rest.size());
-  for (int i = 0; i < count; ++i) ids.push_back(first + i);
-  ids.insert(ids.end(), rest);
-  return ids;
-}
-
 }  // namespace
-
-// Unicorn's numbers for one architecture.
-struct Cpu::Registers {
-  uc_arch architecture;
-  uc_mode mode;
-  Address page_size;
-  std::vector<int> integer;  // By slot.
-  std::vector<int> other;
-  int thread_pointer;
-  std::vector<std::pair<std::uint32_t, Exit>> exceptions;  // Any other is an invalid instruction.
-
-  static const Registers& of(const Isa& isa) {
-    static const std::array<Registers, 3> all{{
-        {UC_ARCH_X86,
-         UC_MODE_64,
-         4096,
-         {UC_X86_REG_RAX, UC_X86_REG_RCX, UC_X86_REG_RDX, UC_X86_REG_RBX, UC_X86_REG_RSP, UC_X86_REG_RBP,
-          UC_X86_REG_RSI, UC_X86_REG_RDI, UC_X86_REG_R8, UC_X86_REG_R9, UC_X86_REG_R10, UC_X86_REG_R11, UC_X86_REG_R12,
-          UC_X86_REG_R13, UC_X86_REG_R14, UC_X86_REG_R15},
-         run_of(UC_X86_REG_XMM0, 16,
-                {UC_X86_REG_EFLAGS, UC_X86_REG_FP0, UC_X86_REG_FP1, UC_X86_REG_FP2, UC_X86_REG_FP3, UC_X86_REG_FP4,
-                 UC_X86_REG_FP5, UC_X86_REG_FP6, UC_X86_REG_FP7}),
-         UC_X86_REG_FS_BASE,
-         {{0, Exit::arithmetic_fault}, {13, Exit::protection_fault}, {16, Exit::arithmetic_fault}}},
-        {UC_ARCH_ARM64,
-         UC_MODE_ARM,
-         1024,
-         run_of(UC_ARM64_REG_X0, 29, {UC_ARM64_REG_X29, UC_ARM64_REG_X30, UC_ARM64_REG_SP}),
-         run_of(UC_ARM64_REG_Q0, 32, {UC_ARM64_REG_NZCV}),
-         UC_ARM64_REG_TPIDR_EL0,
-         {{3, Exit::protection_fault}, {4, Exit::misaligned}}},
-        {UC_ARCH_RISCV,
-         UC_MODE_RISCV64,
-         4096,
-         run_of(UC_RISCV_REG_X0, 32),
-         run_of(UC_RISCV_REG_F0, 32),
-         UC_RISCV_REG_TP,
-         {{0, Exit::misaligned},
-          {1, Exit::protection_fault},
-          {4, Exit::misaligned},
-          {5, Exit::protection_fault},
-          {6, Exit::misaligned},
-          {7, Exit::protection_fault}}},
-    }};
-    return all.at(static_cast<std::size_t>(isa.architecture));
-  }
-};
 
 struct Cpu::Hooks {
   static bool go_on(uc_engine*, uc_mem_type, std::uint64_t, int, std::int64_t, void*) { return true; }
 
   static bool unmapped(uc_engine*, uc_mem_type type, std::uint64_t address, int, std::int64_t, void* self) {
     Cpu& cpu = *static_cast<Cpu*>(self);
+    if ((type == UC_MEM_READ_UNMAPPED || type == UC_MEM_WRITE_UNMAPPED) && cpu.admit_tag(address)) return true;
     if (cpu.exit_ != Exit::stopped) return false;
     cpu.wild_address_ = address;
     cpu.exit_ = Exit::wild_jump;
     if (type == UC_MEM_READ_UNMAPPED) cpu.exit_ = Exit::wild_load;
     if (type == UC_MEM_WRITE_UNMAPPED) cpu.exit_ = Exit::wild_store;
+    if (cpu.exit_ != Exit::wild_jump) cpu.undo_instruction();
     return false;
+  }
+
+  static int identify(uc_engine*, void* self) {
+    constexpr std::array<unsigned, 4> slots{0, 3, 1, 2};
+    Cpu& cpu = *static_cast<Cpu*>(self);
+    const auto answer =
+        x86_identity(static_cast<std::uint32_t>(cpu.get(slots[0])), static_cast<std::uint32_t>(cpu.get(slots[2])));
+    for (std::size_t i = 0; i < slots.size(); ++i) cpu.set(slots.at(i), answer.at(i));
+    return 1;
   }
 
   static void exception(uc_engine*, std::uint32_t number, void* self) {
@@ -97,9 +53,12 @@ struct Cpu::Hooks {
 };
 
 // NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): Unicorn's uc_ctl macros pack flags into an enum.
-Cpu::Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, void* listener, Announcers announcers)
+Cpu::Cpu(const Isa& isa, const CpuModel& model, const Revision& revision, std::uint8_t* memory, void* listener,
+         Announcers announcers)
     : registers_(Registers::of(isa)),
       listener_(listener),
+      memory_(memory),
+      pointer_tag_(isa.pointer_tag),
       page_size_(registers_.page_size),
       engine_(nullptr, [](uc_engine* engine) { uc_close(engine); }) {
   static std::mutex set_up;  // Unicorn fills some global tables as it sets an engine up.
@@ -110,25 +69,18 @@ Cpu::Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, void* list
   if (isa.architecture == Architecture::aarch64) {
     check(uc_ctl_set_cpu_model(engine, model.name == "lse" ? UC_CPU_ARM64_MAX : UC_CPU_ARM64_A53));
   }
+  const bool is_pinned_x86 = isa.architecture == Architecture::x86_64 && revision.pinned_cpu;
+  // Later versions of Unicorn take their instructions from this. 2.0 has the same ones in every model.
+  if (is_pinned_x86) check(uc_ctl_set_cpu_model(engine, UC_CPU_X86_BROADWELL));
+  if (isa.pointer_tag != 0) ignore_tags_in_jumps();
   check(uc_mem_map_ptr(engine, 0, limits::address_space, UC_PROT_ALL, memory));
   // Unicorn drops a store to read-only memory, which spares it a slow search for translations of the stored bytes.
   check(uc_mem_protect(engine, 0, limits::address_space, UC_PROT_READ | UC_PROT_EXEC));
-  if (isa.architecture == Architecture::riscv64) {
-    const std::uint64_t floating_point_on = 0x6000;
-    check(uc_reg_write(engine, UC_RISCV_REG_MSTATUS, &floating_point_on));
-  }
-  if (isa.architecture == Architecture::x86_64) {
-    // As Linux starts a program: full x87 precision, an empty x87 stack, and every exception masked.
-    const std::uint64_t x87_control = 0x37f;
-    const std::uint64_t x87_tags = 0xffff;
-    const std::uint64_t sse_control = 0x1f80;
-    check(uc_reg_write(engine, UC_X86_REG_FPCW, &x87_control));
-    check(uc_reg_write(engine, UC_X86_REG_FPTAG, &x87_tags));
-    check(uc_reg_write(engine, UC_X86_REG_MXCSR, &sse_control));
-  }
+  reset_modes();
+  save(at_start_);
   const auto hook = [&](int type, auto* function) {
     uc_hook handle = 0;
-    check(uc_hook_add(engine, &handle, type, reinterpret_cast<void*>(function), this, 1, 0));
+    check(uc_hook_add(engine, &handle, type, reinterpret_cast<void*>(function), this, 1, 0, UC_X86_INS_CPUID));
   };
   hook(UC_HOOK_CODE, announcers.instruction);
   hook(UC_HOOK_MEM_READ, announcers.load);
@@ -136,17 +88,58 @@ Cpu::Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, void* list
   hook(UC_HOOK_MEM_WRITE_PROT, Hooks::go_on);
   hook(UC_HOOK_MEM_UNMAPPED, Hooks::unmapped);
   hook(UC_HOOK_INTR, Hooks::exception);
-  check(uc_ctl_exits_enable(engine));  // With no exit address, no run ends by itself.
+  if (is_pinned_x86) hook(UC_HOOK_INSN, Hooks::identify);  // The only kind that reads the last argument.
+  check(uc_ctl_exits_enable(engine));                      // With no exit address, no run ends by itself.
 }
 
-Cpu::~Cpu() {
-  for (uc_context* context : contexts_) uc_context_free(context);
+// Unicorn takes notice of TCR_EL1 only when an instruction writes it.
+void Cpu::ignore_tags_in_jumps() {
+  constexpr Address scratch = limits::address_space;
+  constexpr std::uint32_t write_register = 0xd5182040;  // msr tcr_el1, x0
+  constexpr std::uint64_t top_byte_ignored = std::uint64_t{1} << 37;
+  uc_engine* engine = engine_.get();
+  check(uc_mem_map(engine, scratch, 4096, UC_PROT_ALL));
+  check(uc_mem_write(engine, scratch, &write_register, sizeof write_register));
+  set(0, top_byte_ignored);
+  check(uc_emu_start(engine, scratch, scratch + sizeof write_register, 0, 0));
+  set(0, 0);
+  check(uc_mem_unmap(engine, scratch, 4096));
+}
+
+// Unicorn would drop a data address's tag only in its page tables, which are off. So each tag gets a device that reads
+// guest memory. A second mapping of the same bytes would confuse its record of translations.
+bool Cpu::admit_tag(Address address) {
+  if ((address & pointer_tag_) == 0 || (address & ~pointer_tag_) >= limits::address_space) return false;
+  const auto read = [](uc_engine*, std::uint64_t offset, unsigned size, void* memory) {
+    std::uint64_t value = 0;
+    std::memcpy(&value, static_cast<const std::uint8_t*>(memory) + offset, size);
+    return value;
+  };
+  const auto write = [](uc_engine*, std::uint64_t, unsigned, std::uint64_t, void*) {};
+  return uc_mmio_map(engine_.get(), address & pointer_tag_, limits::address_space, read, memory_, write, nullptr) ==
+         UC_ERR_OK;
+}
+
+// Unicorn's x86 would take its next exception for a double fault.
+void Cpu::forget_exception() {
+  std::vector<std::uint8_t> context(context_size());
+  const Address thread = thread_pointer();
+  write_context(context, 0);
+  restore(at_start_);
+  read_context(context);
+  set_thread_pointer(thread);
 }
 
 Cpu::Exit Cpu::run(Address pc) {
   exit_ = Exit::stopped;
   repeated_loads_ = 0;
   const uc_err error = uc_emu_start(engine_.get(), pc, 0, 0, 0);
+  if (const std::optional<std::uint64_t> old_flags = std::exchange(flags_to_restore_, std::nullopt)) {
+    restore(before_instruction_);
+    // Within a translated block, x86 does not keep its record of how to compute the flags up to date.
+    set_flags(*old_flags);
+  }
+  if (exit_ == Exit::arithmetic_fault || exit_ == Exit::protection_fault) forget_exception();
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
   if (exit_ != Exit::stopped) return exit_;
   if (error == UC_ERR_INSN_INVALID) return Exit::invalid_instruction;
@@ -187,16 +180,73 @@ std::uint64_t Cpu::hash_of_registers() const {
   return hash;
 }
 
-void Cpu::save(std::size_t context) {
-  while (contexts_.size() <= context) {
-    uc_context* fresh = nullptr;
-    check(uc_context_alloc(engine_.get(), &fresh));
-    contexts_.push_back(fresh);
-  }
-  check(uc_context_save(engine_.get(), contexts_[context]));
+std::uint64_t Cpu::flags() const {
+  std::uint64_t value = 0;
+  check(uc_reg_read(engine_.get(), registers_.flags, &value));
+  return value;
 }
 
-void Cpu::restore(std::size_t context) { check(uc_context_restore(engine_.get(), contexts_.at(context))); }
+void Cpu::set_flags(std::uint64_t value) { check(uc_reg_write(engine_.get(), registers_.flags, &value)); }
+
+Address Cpu::thread_pointer() const {
+  Address address = 0;
+  check(uc_reg_read(engine_.get(), registers_.thread_pointer, &address));
+  return address;
+}
+
+std::array<std::uint64_t, 2> Cpu::vector(unsigned number) const {
+  std::array<std::uint64_t, 2> value{};
+  check(uc_reg_read(engine_.get(), registers_.other.at(number), value.data()));
+  return value;
+}
+
+void Cpu::set_vector(unsigned number, const std::array<std::uint64_t, 2>& value) {
+  check(uc_reg_write(engine_.get(), registers_.other.at(number), value.data()));
+}
+
+void Cpu::save(Context& context) {
+  if (!context) {
+    uc_context* fresh = nullptr;
+    check(uc_context_alloc(engine_.get(), &fresh));
+    context.reset(fresh, uc_context_free);
+  }
+  check(uc_context_save(engine_.get(), context.get()));
+}
+
+void Cpu::restore(const Context& context) { check(uc_context_restore(engine_.get(), context.get())); }
+
+void Cpu::undo_instruction() {
+  if (flags_to_restore_) return;
+  save(before_instruction_);
+  flags_to_restore_ = flags();
+}
+
+std::size_t Cpu::context_size() const { return registers_.saved.back().offset + registers_.saved.back().size; }
+
+void Cpu::write_context(std::span<std::uint8_t> context, Address address) const {
+  for (const Registers::Saved& saved : registers_.saved) {
+    std::array<std::uint64_t, 2> value{};
+    check(uc_reg_read(engine_.get(), saved.id, value.data()));
+    std::memcpy(&context[saved.offset], value.data(), saved.size);
+  }
+  for (const Registers::Fixed& fixed : registers_.fixed) {
+    const std::uint64_t value = fixed.value + (fixed.is_relative ? address : 0);
+    std::memcpy(&context[fixed.offset], &value, sizeof value);
+  }
+}
+
+void Cpu::read_context(std::span<const std::uint8_t> context) {
+  for (const Registers::Saved& saved : registers_.saved) {
+    std::array<std::uint64_t, 2> value{};
+    std::memcpy(value.data(), &context[saved.offset], saved.size);
+    value[0] &= saved.changeable;
+    check(uc_reg_write(engine_.get(), saved.id, value.data()));
+  }
+}
+
+void Cpu::reset_modes() {
+  for (const auto& [id, value] : registers_.modes) check(uc_reg_write(engine_.get(), id, &value));
+}
 
 void Cpu::forget_translations(Address begin, Address end) { check(uc_ctl_remove_cache(engine_.get(), begin, end)); }
 // NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange)

@@ -1,10 +1,12 @@
-// The emulated processor. This is the only code that sees Unicorn.
+// The emulated processor. Only this and unicorn_registers.hpp see Unicorn.
 #pragma once
 
 #include <exception>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "explorer/core/revisions.hpp"
 #include "explorer/isa/isa.hpp"
 
 struct uc_struct;
@@ -27,13 +29,15 @@ class Cpu {
 
   // `memory` backs every guest address below limits::address_space. The listener enforces permissions, and makes the
   // stores. It has on_instruction(pc), on_load(address, size) and on_store(address, size, value). Each call comes
-  // before the instruction or access that it announces, and an access is of at most 8 bytes.
+  // before the instruction or access that it announces, and an access is of at most 8 bytes. Its address still
+  // has its tag.
   template <typename Listener>
   // NOLINTNEXTLINE(readability-non-const-parameter): the other constructor maps it for writing.
-  Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, Listener& listener)
-      : Cpu(isa, model, memory, &listener,
+  Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, Listener& listener,
+      const Revision& revision = revisions.back())
+      : Cpu(isa, model, revision, memory, &listener,
             {announce_instruction<Listener>, announce_load<Listener>, announce_store<Listener>}) {}
-  ~Cpu();
+  ~Cpu() = default;
   Cpu(const Cpu&) = delete;
   Cpu& operator=(const Cpu&) = delete;
 
@@ -47,9 +51,25 @@ class Cpu {
   void set_thread_pointer(Address address);
   std::uint64_t hash_of_registers() const;
 
-  // Numbered copies of the registers.
-  void save(std::size_t context);
-  void restore(std::size_t context);
+  Address thread_pointer() const;
+  std::uint64_t flags() const;
+  void set_flags(std::uint64_t value);
+  std::array<std::uint64_t, 2> vector(unsigned number) const;
+  void set_vector(unsigned number, const std::array<std::uint64_t, 2>& value);
+
+  // A copy of the registers. Any Cpu of the same model can restore it. Copies of a Context are one and the same.
+  using Context = std::shared_ptr<uc_context>;
+  void save(Context& context);
+  void restore(const Context& context);
+
+  // For a fault. Called from on_load() or on_store(), it makes run() undo what the instruction does to registers.
+  void undo_instruction();
+
+  // The registers, except the pc, as the ucontext of a signal's frame holds them.
+  std::size_t context_size() const;
+  void write_context(std::span<std::uint8_t> context, Address address) const;
+  void read_context(std::span<const std::uint8_t> context);
+  void reset_modes();
 
   void forget_translations(Address begin, Address end);
 
@@ -63,7 +83,11 @@ class Cpu {
     void (*load)(uc_struct*, int type, Address address, int size, std::int64_t value, void* self);
     void (*store)(uc_struct*, int type, Address address, int size, std::int64_t value, void* self);
   };
-  Cpu(const Isa& isa, const CpuModel& model, std::uint8_t* memory, void* listener, Announcers announcers);
+  Cpu(const Isa& isa, const CpuModel& model, const Revision& revision, std::uint8_t* memory, void* listener,
+      Announcers announcers);
+  void ignore_tags_in_jumps();
+  bool admit_tag(Address address);
+  void forget_exception();
 
   template <typename Listener, typename Call>
   void tell(Call call) noexcept {
@@ -76,12 +100,13 @@ class Cpu {
   [[gnu::cold, gnu::noinline]] void keep_exception() noexcept;
 
   template <typename Listener>
-  [[gnu::flatten]] static void announce_instruction(uc_struct*, Address pc, std::uint32_t, void* self) {
+  [[gnu::flatten, gnu::hot]] static void announce_instruction(uc_struct*, Address pc, std::uint32_t, void* self) {
     static_cast<Cpu*>(self)->tell<Listener>([&](Listener& listener) { listener.on_instruction(pc); });
   }
 
   template <typename Listener>
-  [[gnu::flatten]] static void announce_load(uc_struct*, int, Address address, int size, std::int64_t, void* self) {
+  [[gnu::flatten, gnu::hot]] static void announce_load(uc_struct*, int, Address address, int size, std::int64_t,
+                                                       void* self) {
     Cpu& cpu = *static_cast<Cpu*>(self);
     // Unicorn announces a load that crosses a page again, as two aligned halves.
     if (cpu.repeated_loads_ != 0) [[unlikely]] {
@@ -95,8 +120,8 @@ class Cpu {
   }
 
   template <typename Listener>
-  [[gnu::flatten]] static void announce_store(uc_struct*, int, Address address, int size, std::int64_t value,
-                                              void* self) {
+  [[gnu::flatten, gnu::hot]] static void announce_store(uc_struct*, int, Address address, int size, std::int64_t value,
+                                                        void* self) {
     const auto bytes = static_cast<unsigned>(size);
     static_cast<Cpu*>(self)->tell<Listener>([&](Listener& listener) {
       listener.on_store(address, bytes, static_cast<std::uint64_t>(value) & low_bytes(bytes));
@@ -105,9 +130,13 @@ class Cpu {
 
   const Registers& registers_;
   void* listener_;
+  std::uint8_t* memory_;
+  Address pointer_tag_;
   Address page_size_;
   std::unique_ptr<uc_struct, void (*)(uc_struct*)> engine_;
-  std::vector<uc_context*> contexts_;
+  Context at_start_;
+  Context before_instruction_;
+  std::optional<std::uint64_t> flags_to_restore_;  // Set while an instruction is to be undone.
   unsigned repeated_loads_ = 0;
   Exit exit_ = Exit::stopped;
   Address wild_address_ = 0;

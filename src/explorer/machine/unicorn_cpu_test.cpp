@@ -17,7 +17,7 @@ class SingleStep {
     bool ran = false;
   };
 
-  explicit SingleStep(const Isa& isa) : cpu_(isa, isa.cpus.back(), space_.host(0), *this) { cpu_.save(0); }
+  explicit SingleStep(const Isa& isa) : cpu_(isa, isa.cpus.back(), space_.host(0), *this) { cpu_.save(blank_); }
 
   void place(std::uint32_t word) {
     pc_ += 64;
@@ -26,7 +26,7 @@ class SingleStep {
   }
 
   Effect run(const Registers& registers) {
-    cpu_.restore(0);
+    cpu_.restore(blank_);
     for (unsigned slot = 0; slot < registers.size(); ++slot) cpu_.set(slot, registers[slot]);
     effect_ = {};
     started_ = false;
@@ -51,6 +51,7 @@ class SingleStep {
 
   AddressSpace space_;
   Cpu cpu_;
+  Cpu::Context blank_;
   Address pc_ = 0x10000;
   bool started_ = false;
   Effect effect_;

@@ -2,25 +2,52 @@
 #include "explorer/memory/address_space.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace fastlock::explorer {
+namespace {
+constexpr std::uint64_t each_byte = 0x0101010101010101;
+}
 
 bool AddressSpace::admit_pages(Address address, std::uint64_t size, std::uint8_t permission) {
   if (size == 0) return true;
   if (address >= limits::address_space || size > limits::address_space - address) return false;
   for (std::size_t index = address / page::size; index <= (address + size - 1) / page::size; ++index) {
-    if ((state(index * page::size) & permission) != permission) return false;
-    if (pages_[index] & page::touched) continue;
-    split_group(index / group_pages);
-    save_pages(index, 1);
-    pages_[index] |= page::touched;
-    ++touched_pages_;
-    if (has_checkpoint_) ++changed_pages_;
+    const Address begin = index * page::size;
+    if (permission != 0 && (state(begin) & (permission | page::beyond_file)) != permission) return false;
+    if (!(pages_[index] & page::touched)) {
+      fill(begin);
+      touch(index);
+    }
+    if (permission == page::writable && (pages_[index] & page::executable)) note_code_change(begin, begin + page::size);
   }
   return true;
 }
 
+void AddressSpace::touch(std::size_t index) {
+  split_group(index / group_pages);
+  save_pages(index, 1);
+  pages_[index] |= page::touched;
+  ++touched_pages_;
+  if (has_checkpoint_) ++changed_pages_;
+}
+
+void AddressSpace::fill(Address page) {
+  if (page >= limits::address_space || (pages_[page / page::size] & page::touched)) return;
+  const std::string_view bytes = backing(page).substr(0, page::size);
+  const char* source = bytes.empty() ? nullptr : bytes.data();
+  if (std::exchange(filled_from_[page / page::size], source) == source) return;
+  std::fill(std::ranges::copy(bytes, host(page)).out, host(page + page::size), 0);
+}
+
+void AddressSpace::note_code_change(Address begin, Address end) {
+  if (has_checkpoint_) changed_code_.emplace(begin, end);
+  on_code_change(begin, end);
+}
+
 void AddressSpace::set_state(Address begin, Address end, std::uint8_t state) {
+  if ((state & page::executable) || next_with(page::executable, begin, end) != end) note_code_change(begin, end);
+  end_ = std::max(end_, end);
   const std::size_t last = end / page::size;
   for (std::size_t index = begin / page::size; index < last;) {
     const std::size_t group = index / group_pages;
@@ -34,6 +61,8 @@ void AddressSpace::set_state(Address begin, Address end, std::uint8_t state) {
     if (has_checkpoint_) changed_pages_ += count;
     index += count;
   }
+  // The emulator translates code before it says that it is about to run it.
+  for (Address each = begin; (state & page::executable) && each < end; each += page::size) fill(each);
 }
 
 void AddressSpace::set_group(std::size_t index, Group group) {
@@ -49,7 +78,6 @@ void AddressSpace::split_group(std::size_t index) {
 
 void AddressSpace::set_pages(std::size_t first, std::size_t count, std::uint8_t state) {
   save_pages(first, count);
-  constexpr std::uint64_t each_byte = 0x0101010101010101;
   std::uint8_t* states = &pages_[first];
   for (; count >= 8; count -= 8, states += 8) {
     std::uint64_t eight = 0;
@@ -66,18 +94,78 @@ Address AddressSpace::first_page(Address begin, Address end, Match matches) cons
   const std::size_t last = end / page::size;
   for (std::size_t index = begin / page::size; index < last;) {
     const Group group = groups_[index / group_pages];
-    if (matches(group.split ? pages_[index] : group.state)) return index * page::size;
-    index += group.split ? 1 : group_pages - index % group_pages;
+    const std::uint8_t state = group.split ? pages_[index] : group.state;
+    if (matches(state)) return index * page::size;
+    std::uint64_t eight = 0;
+    if (group.split && index % 8 == 0) std::memcpy(&eight, &pages_[index], sizeof eight);
+    index += !group.split ? group_pages - index % group_pages : index % 8 == 0 && eight == state * each_byte ? 8 : 1;
   }
   return end;
+}
+
+void AddressSpace::set_beyond_file(Address begin, Address end, bool is_beyond) {
+  while (begin < end) {
+    const unsigned old = state(begin) & ~page::touched;
+    const Address next = first_page(begin, end, [old](unsigned other) { return (other & ~page::touched) != old; });
+    if (((old & page::beyond_file) != 0) != is_beyond)
+      set_state(begin, next, static_cast<std::uint8_t>(old ^ page::beyond_file));
+    begin = next;
+  }
 }
 
 bool AddressSpace::all_mapped(Address begin, Address end) const {
   return first_page(begin, end, [](std::uint8_t state) { return !(state & page::mapped); }) == end;
 }
 
-Address AddressSpace::next_touched(Address begin, Address end) const {
-  return first_page(begin, end, [](std::uint8_t state) { return (state & page::touched) != 0; });
+Address AddressSpace::next_with(std::uint8_t bits, Address begin, Address end) const {
+  if (begin >= end_) return end;
+  const Address last = std::min(end, end_);
+  const Address found = first_page(begin, last, [bits](std::uint8_t state) { return (state & bits) != 0; });
+  return found == last ? end : found;
+}
+
+std::vector<AddressSpace::Run> AddressSpace::runs() const {
+  std::vector<Run> all;
+  for (Address begin = 0; begin < end_;) {
+    const auto same = static_cast<std::uint8_t>(state(begin) & ~page::touched);
+    const Address end =
+        first_page(begin, end_, [same](std::uint8_t other) { return (other & ~page::touched) != same; });
+    if (same != 0) all.push_back({begin, end, same});
+    begin = end;
+  }
+  return all;
+}
+
+AddressSpace::Image AddressSpace::image() const {
+  Image image{runs(), {}, {}};
+  image.bytes.reserve(touched_pages_ * page::size);
+  for (Address each = next_touched(0, end_); each < end_; each = next_touched(each + page::size, end_)) {
+    image.touched.push_back(each);
+    image.bytes.append(reinterpret_cast<const char*>(host(each)), page::size);
+  }
+  return image;
+}
+
+void AddressSpace::load(const Image& image) {
+  for (const Run& run : image.runs) set_state(run.begin, run.end, run.state);
+  for (std::size_t i = 0; i < image.touched.size(); ++i) {
+    touch(image.touched[i] / page::size);
+    std::memcpy(host(image.touched[i]), &image.bytes[i * page::size], page::size);
+  }
+}
+
+void AddressSpace::forget_all() {
+  static constexpr char changed = 0;  // No page is backed by this.
+  for (Address each = next_touched(0, end_); each < end_; each = next_touched(each + page::size, end_))
+    filled_from_[each / page::size] = &changed;
+  roll_back();
+}
+
+void AddressSpace::save_page(Address address) {
+  const Address begin = address - address % page::size;
+  const std::string_view bytes(reinterpret_cast<const char*>(host(begin)), page::size);
+  const bool zeros = bytes[0] == 0 && bytes.substr(1) == bytes.substr(0, page::size - 1);
+  saved_bytes_.push_back({begin, std::string(zeros ? "" : bytes)});
 }
 
 void AddressSpace::save_pages(std::size_t first, std::size_t count) {
@@ -95,6 +183,11 @@ void AddressSpace::checkpoint() {
 void AddressSpace::roll_back() {
   for (; !saved_cells_.empty(); saved_cells_.pop_back())
     std::memcpy(host(saved_cells_.back().address), &saved_cells_.back().value, sizeof saved_cells_.back().value);
+  for (const auto& [begin, bytes] : saved_bytes_)
+    std::fill(std::ranges::copy(bytes, host(begin)).out, host(begin + page::size), 0);
+  saved_bytes_.clear();
+  for (const auto& [begin, end] : changed_code_) on_code_change(begin, end);
+  changed_code_.clear();
   for (; !saved_pages_.empty(); saved_pages_.pop_back()) {
     const auto [first, count] = saved_pages_.back();
     std::memcpy(&pages_[first], saved_states_.data() + saved_states_.size() - count, count);

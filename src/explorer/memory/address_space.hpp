@@ -4,6 +4,9 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <functional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "explorer/core/basics.hpp"
@@ -18,7 +21,7 @@ class SparseArray {
       : bytes_(count * sizeof(Element)),
         memory_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
     if (memory_ == MAP_FAILED)
-      throw Error("cannot reserve address space for the guest: each job needs 34 GiB (see ulimit -v)");
+      throw Error("cannot reserve address space for the guest: each job needs 66 GiB (see ulimit -v)");
   }
   ~SparseArray() { munmap(memory_, bytes_); }
   SparseArray(const SparseArray&) = delete;
@@ -40,8 +43,9 @@ constexpr std::uint8_t readable = 1;
 constexpr std::uint8_t writable = 2;
 constexpr std::uint8_t executable = 4;
 constexpr std::uint8_t mapped = 8;
-constexpr std::uint8_t released = 16;  // It was mapped once.
-constexpr std::uint8_t touched = 32;   // It may hold something other than zeros.
+constexpr std::uint8_t released = 16;     // It was mapped once.
+constexpr std::uint8_t touched = 32;      // It may hold something other than what backs it.
+constexpr std::uint8_t beyond_file = 64;  // It maps a file that ends before it, so no access is allowed.
 }  // namespace page
 
 // The memory model works in cells: aligned words of 8 bytes.
@@ -60,6 +64,11 @@ void for_each_cell(Address address, std::size_t size, Visit visit) {
 
 class AddressSpace {
  public:
+  // What a page holds until it is touched; the rest of it is zeros. The bytes must never change or be freed.
+  std::function<std::string_view(Address page)> backing = [](Address) { return std::string_view(); };
+  // Called when the instructions of a range may be about to change.
+  std::function<void(Address begin, Address end)> on_code_change = [](Address, Address) {};
+
   std::uint8_t* host(Address address) const { return &bytes_[address]; }
   std::uint8_t state(Address address) const {
     if (address >= limits::address_space) return 0;
@@ -72,18 +81,43 @@ class AddressSpace {
     if (is_admitted(address, permission) && size <= page::size - address % page::size) return true;
     return admit_pages(address, size, permission);
   }
+  // A store to code never is, so that admit() sees each.
   bool is_admitted(Address address, std::uint8_t permission) const {
     const unsigned wanted = permission | page::touched;
-    return address < limits::address_space && (pages_[address / page::size] & wanted) == wanted;
+    const unsigned unwanted = page::beyond_file | (permission == page::writable ? page::executable : 0);
+    return address < limits::address_space && (pages_[address / page::size] & (wanted | unwanted)) == wanted;
   }
-  bool over_limit() const { return touched_pages_ * page::size + changed_pages_ > limits::touched_memory; }
+  std::size_t memory_in_use() const { return touched_pages_ * page::size + changed_pages_; }
+
+  // Makes host() right for a page that need not be touched.
+  void fill(Address page);
+  void note_code_change(Address begin, Address end);
 
   // Gives whole pages a new state, and leaves their contents alone.
   void set_state(Address begin, Address end, std::uint8_t state);
+  void set_beyond_file(Address begin, Address end, bool is_beyond);
   bool all_mapped(Address begin, Address end) const;
 
-  // The first touched page of the range, or its end.
-  Address next_touched(Address begin, Address end) const;
+  // The first page of the range that has any of these bits, or the range's end.
+  Address next_with(std::uint8_t bits, Address begin, Address end) const;
+  Address next_touched(Address begin, Address end) const { return next_with(page::touched, begin, end); }
+
+  struct Run {
+    Address begin;
+    Address end;
+    std::uint8_t state;
+  };
+  std::vector<Run> runs() const;  // Of pages that are alike, whether touched or not.
+
+  // All that another address space needs in order to become a copy.
+  struct Image {
+    std::vector<Run> runs;
+    std::vector<Address> touched;
+    std::string bytes;
+  };
+  Image image() const;
+  void load(const Image& image);  // Into an empty one.
+  void forget_all();              // Empties one whose checkpoint was empty. No cell need have been saved.
 
   // Both stay within one cell.
   std::uint64_t read(Address address, unsigned size) const {
@@ -95,9 +129,10 @@ class AddressSpace {
     std::memcpy(host(cell_of(address)), &merged, sizeof merged);
   }
 
-  // roll_back() restores page states by itself, but only those cells that were saved before they changed.
+  // roll_back() restores page states by itself, but only those cells and pages that were saved before they changed.
   void checkpoint();
   void save_cell(Address address) { saved_cells_.push_back({cell_of(address), word(cell_of(address))}); }
+  void save_page(Address address);
   void roll_back();
 
  private:
@@ -116,6 +151,10 @@ class AddressSpace {
     Address address;
     std::uint64_t value;
   };
+  struct SavedBytes {
+    Address page;
+    std::string bytes;  // Empty for zeros.
+  };
   struct SavedPages {
     std::size_t first;
     std::size_t count;
@@ -129,6 +168,7 @@ class AddressSpace {
   bool admit_pages(Address address, std::uint64_t size, std::uint8_t permission);
   template <typename Match>
   Address first_page(Address begin, Address end, Match matches) const;
+  void touch(std::size_t index);
   void set_group(std::size_t index, Group group);
   void split_group(std::size_t index);
   void set_pages(std::size_t first, std::size_t count, std::uint8_t state);
@@ -137,12 +177,16 @@ class AddressSpace {
   SparseArray<std::uint8_t> bytes_{limits::address_space + page::size};
   SparseArray<std::uint8_t> pages_{limits::address_space / page::size};
   SparseArray<Group> groups_{limits::address_space / page::size / group_pages};
+  SparseArray<const char*> filled_from_{limits::address_space / page::size};  // Roll-backs leave pages filled.
+  Address end_ = 0;  // No page from here on has ever had a state.
   std::size_t touched_pages_ = 0;
   std::size_t changed_pages_ = 0;  // Since the checkpoint. Each counts as a byte of memory.
 
   bool has_checkpoint_ = false;
   std::size_t touched_at_checkpoint_ = 0;
   std::vector<SavedCell> saved_cells_;
+  std::vector<SavedBytes> saved_bytes_;
+  std::set<std::pair<Address, Address>> changed_code_;
   std::vector<SavedGroup> saved_groups_;
   std::vector<SavedPages> saved_pages_;
   std::vector<std::uint8_t> saved_states_;

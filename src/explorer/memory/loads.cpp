@@ -10,7 +10,10 @@ constexpr std::size_t most_late_loads = 4;
 inline Cell& MemoryModel::visit_to_read(const Access& access, bool may_stay_private) {
   Thread& thread = threads_[access.thread];
   if (thread.loads_wait) complete_fences(thread);
-  Cell& cell = cells_.at(access.address);
+  Cell* found = &cells_.at(access.address);
+  if (found->summary && !(may_stay_private && stays_private(*found, access) && handed_over(found->write, thread)))
+    found = &cells_.split(access.address);
+  Cell& cell = *found;
   if (!cell.contended) {
     if (!handed_over(cell.write, thread)) learn(cell, access.address);
     note_read(cell, thread.id);
@@ -36,7 +39,7 @@ Loaded MemoryModel::load_exclusive(const Access& access) {
   Cell& cell = visit_to_read(access, false);
   const Reading reading = read(access, cell, ReadKind::exclusive);
   Thread& thread = threads_[access.thread];
-  thread.reservation = {access.address, access.size, reading.value, reading.store};
+  thread.reservations.at(access.continues) = {access.address, access.size, reading.value, reading.store};
   if (access.order.release) thread.last_release = std::max(thread.last_release, reading.at);
   return finish_load(access, cell, reading);
 }

@@ -63,10 +63,31 @@ void MemoryModel::set_sequential(bool on) {
   sequential_ = on;
 }
 
-std::uint64_t MemoryModel::newest_value(Address address, unsigned size) {
+void MemoryModel::bring_up_to_date(Address page) {
+  cells_.for_each_tracked(page, [this](const Cell& cell, Address) {
+    for (Thread& thread : threads()) commit_if(thread, [&](const BufferedStore& store) { return store.cell == &cell; });
+  });
+  cells_.for_each_tracked(
+      page, [this](const Cell& cell, Address address) { space_.write(address, 8, history_[cell.newest].value); });
+}
+
+std::uint64_t MemoryModel::newest_value(Address address, unsigned size, ThreadId with_buffer_of) {
   const Cell& cell = cells_.at(address);
   if (cell.newest == 0) return space_.read(address, size);
-  return (history_[cell.newest].value >> (address % 8 * 8)) & low_bytes(size);
+  std::uint64_t value = history_[cell.newest].value;
+  if (with_buffer_of != nobody && cell.buffered != 0) {
+    for (const BufferedStore& store : threads_[with_buffer_of].buffer) {
+      if (store.cell == &cell) value = (value & ~store.mask) | (store.value & store.mask);
+    }
+  }
+  return (value >> (address % 8 * 8)) & low_bytes(size);
+}
+
+void MemoryModel::visit_from_handler(const Access& access, bool writes, Position since) {
+  const auto came_before = [&](Cell::Use use) { return use.thread == access.thread && use.at <= since; };
+  Cell& cell = cells_.at(access.address);
+  if (!cell.contended && !cell.summary && (came_before(cell.write) || (writes && came_before(cell.reads[0]))))
+    learn(cell, access.address);
 }
 
 void MemoryModel::learn(Cell& cell, Address address) {

@@ -42,8 +42,8 @@ struct RegisterValue {
 
 class MemoryModel {
  public:
-  MemoryModel(MemoryRules rules, AddressSpace& space, Choices& choices)
-      : rules_(rules), space_(space), choices_(choices) {}
+  MemoryModel(MemoryRules rules, AddressSpace& space, Choices& choices, bool summarises_pages = true)
+      : rules_(rules), space_(space), choices_(choices), cells_(summarises_pages) {}
 
   // Starts a schedule, with thread 0 alone. The caller rolls the address space back.
   void start(EventLog* log);
@@ -74,7 +74,13 @@ class MemoryModel {
   Position finish_update(const Access& access, std::uint64_t value);
   Position finish_exclusive(const Access& access, std::uint64_t value, std::uint8_t status_register);
   bool swap_as_store(const Access& access, std::uint64_t value);
-  std::uint64_t reserved_value(ThreadId id) const { return threads_[id].reservation.value; }
+  std::uint64_t reserved_value(ThreadId id) const { return threads_[id].reservations[0].value; }
+  void clear_reservation(ThreadId id) { threads_[id].reservations = {}; }
+
+  // An update of two cells calls prepare_pair(), makes the calls above that read for each half, and then finish_pair().
+  using Pair = std::array<Access, 2>;
+  void prepare_pair(const Pair& halves);
+  void finish_pair(const Pair& halves, std::array<std::uint64_t, 2> values);
 
   // Completes what `registers` wait for. Call it until it has no more values to give.
   std::optional<RegisterValue> settle(ThreadId id, RegisterSet registers);
@@ -95,7 +101,14 @@ class MemoryModel {
   // While this is set, no store is buffered and no load is stale or late.
   void set_sequential(bool on);
 
-  std::uint64_t newest_value(Address address, unsigned size);
+  // Commits every store to a page, and makes guest memory hold the newest values.
+  void bring_up_to_date(Address page);
+
+  // For an access by a signal's handler, which began at `since`. It contends with what its own thread did before.
+  void visit_from_handler(const Access& access, bool writes, Position since);
+  Position now() const { return now_; }
+
+  std::uint64_t newest_value(Address address, unsigned size, ThreadId with_buffer_of = nobody);
   bool is_contended(Address address) { return cells_.at(address).contended; }
 
  private:
@@ -149,7 +162,7 @@ class MemoryModel {
     std::uint32_t epoch = 0;
     std::vector<BufferedStore> buffer;
     std::vector<LateLoad> late;
-    Reservation reservation;
+    std::array<Reservation, 2> reservations;  // The second is for the upper half of a pair.
     RegisterViews registers;
   };
 
@@ -187,8 +200,13 @@ class MemoryModel {
   void write_private(Thread& thread, Cell& cell, const Access& access);
 
   void save(Cell& cell, Address address) {
-    if (!cell.saved) space_.save_cell(address);
+    if (cell.saved) return;
     cell.saved = true;
+    if (cell.summary) [[unlikely]] {
+      space_.save_page(address);
+    } else {
+      space_.save_cell(address);
+    }
   }
   void learn(Cell& cell, Address address);
   void track(Cell& cell, Address address);
@@ -277,7 +295,7 @@ inline void MemoryModel::write_private(Thread& thread, Cell& cell, const Access&
   save(cell, access.address);
   thread.last_store = unseen_position(thread, cell, cell.write);
   const Position other_bytes = cell.write.thread == thread.id ? cell.view : cell.write.at;
-  cell.view = access.size == 8 ? access.view : std::max(access.view, other_bytes);
+  cell.view = access.size == 8 && !cell.summary ? access.view : std::max(access.view, other_bytes);
   cell.write = {++now_, thread.id};
   cell.deferred = !thread.buffer.empty() && (rules_.total_store_order || thread.buffer.front().epoch < thread.epoch);
 }

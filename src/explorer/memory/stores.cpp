@@ -11,7 +11,10 @@ constexpr std::size_t buffer_size = 32;
 
 inline Cell& MemoryModel::visit_to_write(const Access& access, bool may_stay_private) {
   const Thread& thread = threads_[access.thread];
-  Cell& cell = cells_.at(access.address);
+  Cell* found = &cells_.at(access.address);
+  if (found->summary && !(may_stay_private && stays_private(*found, access) && handed_over(*found, thread)))
+    found = &cells_.split(access.address);
+  Cell& cell = *found;
   if (!cell.contended && !handed_over(cell, thread)) learn(cell, access.address);
   if (cell.newest == 0 && !(may_stay_private && stays_private(cell, access))) track(cell, access.address);
   return cell;
@@ -27,6 +30,7 @@ bool MemoryModel::store(const Access& access, std::uint64_t value) {
   // Nothing may commit between the load and the store of a locked instruction.
   const Position missed = access.order.locked ? 0 : commit_or_miss_stores(access, cell, false, !access.order.kernel);
   enqueue(access, cell, value, missed, access.order.locked).continues = access.continues && rules_.total_store_order;
+  if (access.order.unlocks && !sequential_) return cell.contended;
   if (sequential_ || access.order.locked || access.order.kernel ||
       (!rules_.total_store_order && cell.contended && choices_.choose(ChoiceKind::commit, thread.id) != 0)) {
     commit(thread, thread.buffer.size() - 1);
@@ -45,7 +49,7 @@ bool MemoryModel::swap_as_store(const Access& access, std::uint64_t value) {
 }
 
 bool MemoryModel::claim_reservation(const Access& access) {
-  Reservation& reservation = threads_[access.thread].reservation;
+  Reservation& reservation = threads_[access.thread].reservations.at(access.continues);
   if (std::exchange(reservation.size, 0) != access.size || reservation.address != access.address) return false;
   // These can commit another thread's store, which must not come between the check below and the write.
   perform_late_loads(threads_[access.thread], access.order.release ? nullptr : &access);
@@ -84,6 +88,32 @@ Position MemoryModel::finish_exclusive(const Access& access, std::uint64_t value
   return at;
 }
 
+// Nothing is left that could commit another thread's store between the accesses to the two halves.
+void MemoryModel::prepare_pair(const Pair& halves) {
+  Thread& thread = threads_[halves[0].thread];
+  perform_late_loads(thread);
+  for (const Access& half : halves) commit_or_miss_stores(half, visit_to_read(half, false), true, false);
+}
+
+// The halves commit at once, at one position.
+void MemoryModel::finish_pair(const Pair& halves, std::array<std::uint64_t, 2> values) {
+  Thread& thread = threads_[halves[0].thread];
+  while (thread.buffer.size() + halves.size() > buffer_size) commit(thread, 0);
+  for (const Access& half : halves) {
+    BufferedStore& entry = enqueue(half, visit_to_write(half, false), values.at(half.continues), 0, true);
+    entry.exclusive = true;
+    entry.continues = half.continues;
+    entry.view = std::max({entry.view, thread.last_load, thread.last_store});
+  }
+  const std::array<BufferedStore, 2> both{thread.buffer.end()[-2], thread.buffer.back()};
+  commit_if(thread, [&](const BufferedStore& store) {
+    return store.serial < both[0].serial && (precedes(store, both[0]) || precedes(store, both[1]));
+  });
+  for (const BufferedStore& half : both) publish(thread, half);
+  thread.buffer.resize(thread.buffer.size() - both.size());
+  if (halves[0].order.acquire && halves[0].order.release) thread.floor = std::max(thread.floor, thread.last_store);
+}
+
 // Returns the store's position, or 0 if it stays in the buffer.
 Position MemoryModel::write_update(const Access& access, std::uint64_t value, bool at_once) {
   Thread& thread = threads_[access.thread];
@@ -108,7 +138,7 @@ MemoryModel::BufferedStore& MemoryModel::enqueue(const Access& access, Cell& cel
   if (thread.buffer.size() == buffer_size) commit(thread, 0);
   cell.write = {++now_, thread.id};
   ++cell.buffered;
-  if (log_ && cell.contended) {
+  if (log_ && cell.contended && !access.order.unlocks) {
     log_->add({.kind = atomic ? Event::Kind::update : Event::Kind::store,
                .thread = thread.id,
                .address = access.address,
@@ -198,7 +228,9 @@ void MemoryModel::publish(Thread& thread, const BufferedStore& store) {
                            .atomic = store.atomic,
                            .previous = cell.newest};
   const History::Store& previous = history_[cell.newest];
-  const Position at = cell.contended ? ++now_ : unseen_position(thread, cell, {previous.at, previous.thread});
+  const bool second_half = store.continues && !rules_.total_store_order && thread.last_store == now_;
+  if (cell.contended && !second_half) ++now_;
+  const Position at = cell.contended ? now_ : unseen_position(thread, cell, {previous.at, previous.thread});
   committed.at = at;
   cell.newest = cell.contended ? history_.add(committed) : history_.replace(committed);
   thread.last_store = at;

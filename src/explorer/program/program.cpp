@@ -1,4 +1,4 @@
-// Reads a static ELF file, and refuses every other kind.
+// Reads an ELF executable, and refuses every other kind.
 #include "explorer/program/program.hpp"
 
 #include <elf.h>
@@ -50,7 +50,7 @@ Segment segment_of(const ElfSegment& header, const Program& program) {
 }  // namespace
 
 Program parse_elf(std::string file) {
-  if (!file.starts_with(ELFMAG)) throw Error("it is not an ELF file; the explorer runs static Linux executables");
+  if (!file.starts_with(ELFMAG)) throw Error("it is not an ELF file; the explorer runs Linux executables");
   Elf64_Ehdr header{};
   require_bytes(file, 0, sizeof header, "its header");
   std::memcpy(&header, file.data(), sizeof header);
@@ -60,7 +60,7 @@ Program parse_elf(std::string file) {
   if (header.e_ident[EI_OSABI] != ELFOSABI_NONE && header.e_ident[EI_OSABI] != ELFOSABI_LINUX) {
     throw Error(concat("it is not for Linux (ELF OS ABI ", header.e_ident[EI_OSABI], ")"));
   }
-  if (header.e_type != ET_EXEC && header.e_type != ET_DYN) throw Error("it is not an executable; link it with -static");
+  if (header.e_type != ET_EXEC && header.e_type != ET_DYN) throw Error("it is not an executable");
   if (header.e_phentsize != sizeof(Elf64_Phdr))
     throw Error("the ELF file is damaged: its program headers have the wrong size");
   program.bias = header.e_type == ET_DYN ? position_independent_bias : 0;
@@ -70,7 +70,10 @@ Program parse_elf(std::string file) {
   require_bytes(program.file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr), "its program headers");
   for (const ElfSegment& entry : elf_segments(program.file)) {
     if (entry.type == PT_INTERP) {
-      throw Error("it is dynamically linked; link it with -static (Rust: -C target-feature=+crt-static)");
+      require_bytes(program.file, entry.file_offset, entry.file_size, "its interpreter's name");
+      program.interpreter = program.file.substr(entry.file_offset, entry.file_size);
+      program.interpreter.resize(std::strlen(program.interpreter.c_str()));
+      if (program.interpreter.empty()) throw Error("the ELF file is damaged: its interpreter has no name");
     }
     if (entry.type != PT_LOAD || entry.size == 0) continue;
     const Segment segment = segment_of(entry, program);
@@ -87,7 +90,7 @@ Program parse_elf(std::string file) {
     return each.executable && program.entry - each.address < each.file_size;
   };
   if (header.e_entry == 0 || std::ranges::none_of(program.segments, holds_entry)) {
-    throw Error("it has no entry point, as a shared library has none; link a program with -static");
+    throw Error("it has no entry point, as a shared library has none");
   }
   return program;
 }
@@ -99,6 +102,31 @@ Program load_program(const std::string& path) {
   } catch (const Error& error) {
     throw Error(concat("cannot run ", shell_word(path), ": ", error.what()));
   }
+}
+
+std::optional<Module> module_mapped_at(Address address, std::uint64_t offset, std::string path, std::string_view file) {
+  constexpr Address in_page = 4095;
+  std::optional<Address> bias;
+  Address begin = ~Address{0};
+  Address end = 0;
+  for (const ElfSegment& segment : elf_segments(file)) {
+    if (segment.type != PT_LOAD) continue;
+    if ((segment.flags & PF_X) && (segment.file_offset & ~in_page) == offset)
+      bias = address - (segment.address & ~in_page);
+    begin = std::min(begin, segment.address);
+    end = std::max(end, segment.address + segment.size);
+  }
+  if (!bias) return std::nullopt;
+  return Module{std::move(path), file, *bias, begin + *bias, end + *bias};
+}
+
+bool has_mark(const Module& module) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view note = "\11\0\0\0\0\0\0\0\1\0\0\0fastlock\0"sv;
+  return std::ranges::any_of(elf_segments(module.file), [&](const ElfSegment& segment) {
+    return segment.type == PT_NOTE && segment.file_offset <= module.file.size() &&
+           contains(module.file.substr(segment.file_offset, segment.file_size), note);
+  });
 }
 
 }  // namespace fastlock::explorer

@@ -1,10 +1,13 @@
-// A guest program, and the reader that makes one from a static ELF file.
+// A guest program, and the reader that makes one from an ELF file.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "explorer/core/revisions.hpp"
+#include "explorer/files/host_files.hpp"
 #include "explorer/isa/isa.hpp"
 #include "explorer/program/interceptor.hpp"
 
@@ -27,14 +30,16 @@ struct Program {
   Address entry = 0;
   Address headers = 0;
   unsigned header_count = 0;
+  std::string interpreter;  // Of a dynamic program.
+};
 
-  // The first segment of read-only code. The guest may not change it, so it is decoded only once.
-  Segment fixed_code() const {
-    for (const Segment& segment : segments) {
-      if (segment.executable && !segment.writable) return segment;
-    }
-    return {};
-  }
+// The program or one of its libraries, where it has been loaded.
+struct Module {
+  std::string path;
+  std::string_view file;
+  Address bias = 0;
+  Address begin = 0;
+  Address end = 0;
 };
 
 // A program with all else that decides how it runs.
@@ -45,10 +50,26 @@ struct Launch {
   std::vector<std::string> environment;
   Interceptor* interceptor = nullptr;  // With one, the launch is for one machine.
   Revision revision = revisions.back();
+
+  std::shared_ptr<HostFiles> files = std::make_shared<HostFiles>();
+  std::string path{};  // Of the program, and of the working directory, as the program sees them.
+  std::string directory = "/";
+
+  // Schedules begin at the first address that this finds; or else at the program's mark, or its first thread.
+  std::function<Address(const Module&)> find_start{};
+  bool waits_for_mark = true;
+
+  std::uint64_t step_limit = limits::steps;
+  std::size_t memory_limit = limits::touched_memory;
 };
 
 // Both throw Error, saying what is wrong with the file.
 Program parse_elf(std::string file);
 Program load_program(const std::string& path);
+
+// The module that mapping `file` from `offset` at `address` loads, if that is the code of an ELF file.
+std::optional<Module> module_mapped_at(Address address, std::uint64_t offset, std::string path, std::string_view file);
+// Whether its code calls fastlock_explore_begin(), which leaves a note in the file.
+bool has_mark(const Module& module);
 
 }  // namespace fastlock::explorer

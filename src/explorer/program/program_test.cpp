@@ -4,6 +4,7 @@
 #include <endian.h>
 
 #include "base/elf_segments.hpp"
+#include "explorer/program/program_texts.hpp"
 #include "explorer/tests/support.hpp"
 
 namespace fastlock::explorer {
@@ -30,10 +31,23 @@ TEST(ElfReader, ReadsSegmentsAndMovesAPositionIndependentProgram) {
   EXPECT_EQ(moved.segments[1].address, TinyElf::data_address + moved.bias);
 }
 
+TEST(ProgramTexts, NameAScriptsInterpreter) {
+  EXPECT_EQ(script_interpreter("#!/bin/sh -e\nexit"), (Strings{"/bin/sh", "-e"}));
+  EXPECT_EQ(script_interpreter("\xef\xbb\xbf#! /usr/bin/env  -S python3 -u \r\n"), (Strings{"python3", "-u"}));
+  EXPECT_EQ(script_interpreter("# A comment\n#!/bin/sh"), Strings{});
+}
+
+TEST(ProgramTexts, ListGoogleTestsTests) {
+  EXPECT_EQ(
+      tests_in_listing("Running main() from gtest_main.cc\n  banner\nseed 4: Queue/0.  # TypeParam = int\n  Pushes\n"
+                       "Each/Lock.\n  Excludes/0  # GetParam() = \"a b.\"\n"),
+      (Strings{"Queue/0.Pushes", "Each/Lock.Excludes/0"}));
+}
+
 TEST(ElfReader, SaysWhyItRefusesAFile) {
   EXPECT_TRUE(mentions(error_from([] { parse_elf("#!/bin/sh\n"); }), {"not an ELF file"}));
-  EXPECT_TRUE(
-      mentions(refusal_after([](TinyElf& elf) { elf.segments[1].p_type = PT_INTERP; }), {"dynamically", "-static"}));
+  EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.segments[1].p_type = PT_INTERP; }),
+                       {"its interpreter has no name"}));
   EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_machine = EM_PPC64; }), {"another architecture"}));
   EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_ident[EI_CLASS] = ELFCLASS32; }), {"64-bit"}));
   EXPECT_TRUE(mentions(refusal_after([](TinyElf& elf) { elf.header.e_ident[EI_OSABI] = ELFOSABI_FREEBSD; }),

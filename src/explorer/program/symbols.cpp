@@ -9,6 +9,7 @@
 #include <llvm/Support/SHA256.h>
 
 #include <map>
+#include <set>
 
 namespace fastlock::explorer {
 namespace {
@@ -22,6 +23,11 @@ std::unique_ptr<llvm::DWARFContext> read_debug_information(const llvm::object::O
 }
 
 }  // namespace
+
+bool is_system_header(const std::string& file) {
+  const std::size_t usr = file.find("/usr/");
+  return usr != std::string::npos && file.find("/include/", usr) != std::string::npos;
+}
 
 struct Symbols::Parts {
   std::uint64_t bias = 0;
@@ -78,6 +84,33 @@ std::vector<Symbols::Function> Symbols::functions() const {
     found.push_back(entry.second);
   }
   return found;
+}
+
+std::vector<std::uint64_t> Symbols::functions_named(std::string_view name,
+                                                    const std::function<bool(const std::string&)>& matches) const {
+  const auto* elf = llvm::dyn_cast_or_null<llvm::object::ELFObjectFileBase>(parts_->object.get());
+  if (!elf) return {};
+  std::set<std::uint64_t> exact;
+  std::set<std::uint64_t> alike;
+  for (const auto& table : {elf->symbols(), elf->getDynamicSymbolIterators()}) {
+    for (const llvm::object::ELFSymbolRef symbol : table) {
+      const auto own_name = llvm::expectedToOptional(symbol.getName());
+      const auto address = llvm::expectedToOptional(symbol.getAddress());
+      const auto section = llvm::expectedToOptional(symbol.getSection());
+      if (!own_name || !address || !section || *section == elf->section_end() || !(*section)->isText()) continue;
+      if (own_name->str() == name) exact.insert(*address + parts_->bias);
+      const bool is_a_part = own_name->contains(".cold") || own_name->contains(".part.");
+      if (!is_a_part && matches(llvm::demangle(own_name->str()))) alike.insert(*address + parts_->bias);
+    }
+  }
+  const std::set<std::uint64_t>& found = exact.empty() ? alike : exact;
+  return {found.begin(), found.end()};
+}
+
+bool Symbols::has_debug_information() const {
+  return parts_->object && llvm::any_of(parts_->object->sections(), [](const llvm::object::SectionRef& section) {
+           return section.isDebugSection();
+         });
 }
 
 std::optional<Symbols::Variable> Symbols::variable(std::uint64_t address) const {

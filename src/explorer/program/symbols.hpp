@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,9 @@ struct SourcePlace {
   std::string file;
   unsigned line = 0;
 };
+
+// Under /usr, which may be in a sysroot.
+bool is_system_header(const std::string& file);
 
 class Symbols {
  public:
@@ -32,6 +36,11 @@ class Symbols {
   };
   // By address, once each. One whose symbol has no size, as in some assembly, reaches to the next.
   std::vector<Function> functions() const;
+
+  // The addresses of the functions whose symbol is `name`, or whose demangled name satisfies `matches`.
+  std::vector<std::uint64_t> functions_named(std::string_view name,
+                                             const std::function<bool(const std::string&)>& matches) const;
+  bool has_debug_information() const;
 
   struct Variable {
     std::string name;

@@ -2,6 +2,7 @@
 // that breaks one needs a new revision, in core/revisions.hpp.
 #include "base/files.hpp"
 #include "explorer/replay/rerun.hpp"
+#include "explorer/replay/saved_files.hpp"
 #include "explorer/tests/support.hpp"
 
 namespace fastlock::explorer {
@@ -13,37 +14,49 @@ class SavedSchedules : public ::testing::TestWithParam<std::string> {
     return read_file(FASTLOCK_EXPLORER_SOURCES "/replay/fixtures/" + name);
   }
 
-  static Program program() {
+  static Program program(const std::string& cases) {
     const bool x86 = GetParam() == "x86_64";
     const bool arm = GetParam() == "aarch64";
     using Registers = std::array<std::string_view, 3>;
     const auto [a, b, p] = x86   ? Registers{"%r12", "%r13", "%r14"}
                            : arm ? Registers{"x20", "x21", "x22"}
                                  : Registers{"s2", "s3", "s4"};
-    std::string source = fixture(GetParam() + ".s") + fixture("cases.s");
+    std::string source = fixture(GetParam() + ".s") + fixture(cases);
     source = replace_all(replace_all(replace_all(source, "<A>", a), "<B>", b), "<P>", p);
     return parse_elf(TinyElf(x86 ? x86_64 : arm ? aarch64 : riscv64, source).bytes());
   }
 
   // One on each line. The first makes no choice, and depends only on what the kernel and the CPU answer.
-  static std::vector<Replay> replays() {
+  static std::vector<Replay> replays(const std::string& suffix = "") {
     std::vector<Replay> all;
-    for (const std::string& line : split_lines(fixture(GetParam() + ".jsonl"))) all.push_back(parse_replay(line));
+    for (const std::string& line : split_lines(fixture(GetParam() + suffix + ".jsonl")))
+      all.push_back(parse_replay(line));
     return all;
   }
 
-  const Program program_ = program();
+  const Program program_ = program("cases.s");
 };
 INSTANTIATE_TEST_SUITE_P(, SavedSchedules, ::testing::Values("x86_64", "aarch64", "riscv64"), parameter_name);
 
 TEST_P(SavedSchedules, ReplayWithEveryKindOfChoice) {
-  std::set<std::string_view> missing(choice_names.begin(), choice_names.end());
+  std::set<std::string_view> missing(choice_names.begin(), choice_names.begin() + index_of(ChoiceKind::signal));
   for (const Replay& replay : replays()) {
     EXPECT_EQ(error_from([&] { rerun(program_, replay); }), "(no error)") << format_replay(replay);
     for (const Choice& choice : replay.choices) missing.erase(choice_names.at(static_cast<std::size_t>(choice.kind)));
   }
   const std::set<std::string_view> not_on_x86{"commit", "fail_store", "late", "stale"};
   EXPECT_EQ(missing, GetParam() == "x86_64" ? not_on_x86 : std::set<std::string_view>());
+}
+
+TEST_P(SavedSchedules, ReplayWithSignalsFilesAndChildren) {
+  const Program kernel_cases = program("kernel_cases.s");
+  std::set<ChoiceKind> missing{ChoiceKind::signal, ChoiceKind::recipient};
+  for (const Replay& replay : replays("_kernel")) {
+    EXPECT_EQ(error_from([&] { rerun(kernel_cases, replay, find_saved_files(replay, {})); }), "(no error)")
+        << format_replay(replay);
+    for (const Choice& choice : replay.choices) missing.erase(choice.kind);
+  }
+  EXPECT_TRUE(missing.empty());
 }
 
 TEST_P(SavedSchedules, NeedTheRevisionThatSavedThem) {

@@ -2,9 +2,20 @@
 #pragma once
 
 #include "explorer/core/outcome.hpp"
-#include "explorer/core/revisions.hpp"
+#include "explorer/program/program.hpp"
 
 namespace fastlock::explorer {
+
+// What the host answered about one path.
+struct SavedFile {
+  FileFacts facts{};
+  std::string host_path{};  // These two are empty unless the program read it.
+  std::string sha256{};
+  std::optional<Strings> entries{};
+
+  bool operator==(const SavedFile&) const = default;
+};
+using SavedFiles = std::map<std::string, SavedFile>;
 
 struct Replay {
   std::string path;
@@ -23,11 +34,20 @@ struct Replay {
 
   unsigned revision = revisions.back().number;
 
+  // A file of version 1 has none of the rest.
+  std::string guest_path{};
+  std::string directory = "/";
+  std::string sysroot{};
+  std::string from{};
+  bool waits_for_mark = false;
+  std::uint64_t step_limit = limits::steps;
+  std::uint64_t memory_limit = limits::touched_memory;
+  SavedFiles files{};
+
   bool operator==(const Replay&) const = default;
 };
 
-// Both throw Error.
 std::string format_replay(const Replay& replay);
-Replay parse_replay(std::string_view text);
+Replay parse_replay(std::string_view text);  // Throws Error.
 
 }  // namespace fastlock::explorer

@@ -48,7 +48,7 @@ std::string version_1_with(std::string_view from, std::string_view to) {
 TEST(ReplayFile, Version1StillReplays) {
   const Replay replay = parse_replay(version_1());
   EXPECT_EQ(replay.revision, 1U);
-  EXPECT_EQ(format_replay(replay), version_1_with("\"sha256", "\"revision\":1,\"sha256"));
+  EXPECT_EQ(parse_replay(format_replay(replay)), replay);
   const Rerun shown = rerun(message_program(), replay);
   EXPECT_EQ(shown.ending, "the program exited with status 1");
   EXPECT_TRUE(
@@ -62,7 +62,7 @@ TEST(ReplayFile, ReadsAFileAsPeopleSaveIt) {
 
 TEST(ReplayFile, SaysWhatIsWrongWithAFile) {
   const std::array<std::string_view, 3> cases[] = {
-      {"\"version\":1", "\"version\":2", "format version 2, and this fastlock reads version 1"},
+      {"\"version\":1", "\"version\":3", "format version 3, and this fastlock reads versions 1 to 2"},
       {"\"version\"", "\"revision\":99,\"version\"", "saved by revision 99 of the explorer"},
       {"\"version\"", "\"revision\":0,\"version\"", "saved by revision 0 of the explorer"},
       {"fastlock-replay", "other", "not a fastlock replay file"},

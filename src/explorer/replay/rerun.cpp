@@ -5,6 +5,7 @@
 #include "explorer/core/scripted_policy.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/program/symbols.hpp"
+#include "explorer/report/names.hpp"
 #include "explorer/report/trace.hpp"
 
 namespace fastlock::explorer {
@@ -20,7 +21,21 @@ std::string model_name(const Isa& isa, std::string_view cpus) {
   return concat(isa.name, " (", isa.memory_model, cpus.empty() ? "" : ", ", cpus, ")");
 }
 
-Rerun rerun(const Program& program, const Replay& replay) {
+std::function<Address(const Module&)> start_finder(const std::string& name) {
+  if (name.empty()) return nullptr;
+  return [name](const Module& module) {
+    const auto matches = [&](const std::string& whole) { return whole == name || short_name(whole) == name; };
+    const std::vector<Address> found = Symbols(module.file, module.bias).functions_named(name, matches);
+    if (found.size() > 1) {
+      throw Error(concat(found.size(), " functions in ", shell_word(printable(module.path)), " are named ",
+                         shell_word(printable(name)),
+                         ". Give --from the parameters' types too, or the symbol as nm prints it"));
+    }
+    return found.empty() ? 0 : found.front();
+  };
+}
+
+Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files) {
   const std::string hash = sha256(program.file);
   if (hash != replay.sha256) {
     throw Error(concat("this is a different binary: its SHA-256 hash is ", hash, ", and the schedule was saved for ",
@@ -28,6 +43,13 @@ Rerun rerun(const Program& program, const Replay& replay) {
   }
   Launch launch{&program, find_cpu(*program.isa, replay.cpu), replay.arguments, replay.environment};
   launch.revision = revisions.at(replay.revision - 1);
+  launch.files = std::move(files);
+  launch.path = replay.guest_path;
+  launch.directory = replay.directory;
+  launch.find_start = start_finder(replay.from);
+  launch.waits_for_mark = replay.waits_for_mark;
+  launch.step_limit = replay.step_limit;
+  launch.memory_limit = replay.memory_limit;
   if (!launch.cpu || replay.architecture != program.isa->name)
     throw Error("the replay file names an architecture or CPU that is not the program's");
 
@@ -41,7 +63,8 @@ Rerun rerun(const Program& program, const Replay& replay) {
                        replay.steps, " instructions, and came to '", name_of(outcome.ending.verdict), "' after ",
                        outcome.steps));
   }
-  return {outcome, format_ending(program, log, outcome), format_trace(program, log, outcome, replay.ordered_schedules)};
+  const Account account = account_of(machine.modules(), log, outcome, replay.ordered_schedules);
+  return {outcome, account.ending, account.trace};
 }
 
 }  // namespace fastlock::explorer

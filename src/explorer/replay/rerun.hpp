@@ -12,6 +12,9 @@ const CpuModel* find_cpu(const Isa& isa, std::string_view name);
 // Such as "aarch64 (Armv8, llsc)".
 std::string model_name(const Isa& isa, std::string_view cpus);
 
+// For Launch::find_start: it finds the function of this name. Null if the name is empty.
+std::function<Address(const Module&)> start_finder(const std::string& name);
+
 struct Rerun {
   Outcome outcome;
   std::string ending;  // One line.
@@ -19,6 +22,7 @@ struct Rerun {
 };
 
 // Throws Error if the replay is not of this program, or the schedule does not end as it did.
-Rerun rerun(const Program& program, const Replay& replay);
+Rerun rerun(const Program& program, const Replay& replay,
+            std::shared_ptr<HostFiles> files = std::make_shared<HostFiles>());
 
 }  // namespace fastlock::explorer

@@ -9,8 +9,8 @@ namespace {
 // Not the standard library's headers, where an atomic's own line would hide the line that uses it.
 bool is_users(const SourcePlace& place) {
   const std::string& file = place.file;
-  const bool system_header = file.starts_with("/usr/") && file.find("/include/") != std::string::npos;
-  return !file.empty() && !system_header && !file.starts_with("/rustc/") && file.find("/libgcc/") == std::string::npos;
+  return !file.empty() && !is_system_header(file) && !file.starts_with("/rustc/") &&
+         file.find("/libgcc/") == std::string::npos;
 }
 
 // The compiler's out-of-line atomics are part of whichever function calls them.
@@ -56,6 +56,43 @@ std::string short_name(std::string_view name) {
   return bare.empty() ? std::string(name) : bare;
 }
 
+// The last one loaded, since an address may have been used before.
+const Module* Names::module_at(Address address) const {
+  for (std::size_t i = modules_.size(); i-- > 0;) {
+    if (address >= modules_[i].begin && address < modules_[i].end) return &modules_[i];
+  }
+  return nullptr;
+}
+
+const Symbols* Names::symbols_at(Address address) const {
+  const Module* module = module_at(address);
+  return module ? &symbols_.try_emplace(module, module->file, module->bias).first->second : nullptr;
+}
+
+std::optional<Symbols::Variable> Names::variable(Address address) const {
+  const Symbols* symbols = symbols_at(address);
+  return symbols ? symbols->variable(address) : std::nullopt;
+}
+
+// In a library it is as objdump has it.
+std::string Names::code_address(Address pc) const {
+  const Module* module = module_at(pc);
+  if (!module || module == modules_.data()) return hex(pc);
+  return concat(printable(fs::path(module->path).filename().string()), "+", hex(pc - module->bias));
+}
+
+// A stripped library names only the functions that it exports, and those often jump to others.
+std::vector<SourcePlace> Names::places_of(const EventLog::Caller& caller) const {
+  const auto places_at = [this](Address pc) {
+    return symbols_at(pc) ? symbols_at(pc)->places(pc) : std::vector<SourcePlace>();
+  };
+  std::vector<SourcePlace> places = places_at(caller.pc);
+  if (caller.entry == 0 || (!places.empty() && !places.back().file.empty())) return places;
+  const std::vector<SourcePlace> entered = places_at(caller.entry);
+  if (!entered.empty()) places.push_back({entered.back().function, "", 0});
+  return places;
+}
+
 const Names::Where& Names::where(Site site) const {
   const auto [entry, added] = sites_.try_emplace({site.pc, site.frame});
   if (added) entry->second = find(site);
@@ -65,27 +102,32 @@ const Names::Where& Names::where(Site site) const {
 Names::Where Names::find(Site site) const {
   std::vector<std::string> library;  // Functions with no source at all, innermost first.
   std::string in_header;
-  for (const Address pc : log_.backtrace(site)) {
-    for (const SourcePlace& place : symbols_.places(pc)) {
+  std::optional<std::string> nameless;
+  for (const EventLog::Caller& caller : log_.backtrace(site)) {
+    for (const SourcePlace& place : places_of(caller)) {
+      if (is_users(place) && library.empty() && nameless) library.push_back(*nameless);
       if (is_users(place) && library.empty()) return {with_line(place), with_line(place), true, false};
       if (is_users(place)) {
-        const std::string caller = concat(", called from ", with_line(place));
-        return {library.front() + caller, library.back() + caller, true, true};
+        const std::string from = concat(", called from ", with_line(place));
+        return {library.front() + from, library.back() + from, true, true};
       }
+      if (place.function.empty() && library.empty() && module_at(caller.pc) != modules_.data())
+        nameless = nameless.value_or(code_address(caller.pc));
       if (place.function.empty() || is_atomic_helper(place)) continue;
       if (place.file.empty()) library.push_back(printable(short_name(place.function)));
       if (in_header.empty()) in_header = printable(short_name(place.function));
     }
   }
   const std::string& function = library.empty() ? in_header : library.front();
-  const std::string text = function.empty() ? hex(site.pc) : concat(function, " (", hex(site.pc), ")");
+  const std::string text =
+      function.empty() ? code_address(site.pc) : concat(function, " (", code_address(site.pc), ")");
   return {text, text, false, true};
 }
 
 std::string Names::address(Address address) const {
-  const auto variable = symbols_.variable(address);
-  if (!variable) return concat("[", hex(address), "]");
-  return printable(short_name(variable->name)) + (variable->offset == 0 ? "" : concat("+", variable->offset));
+  const auto found = variable(address);
+  if (!found) return concat("[", code_address(address), "]");
+  return printable(short_name(found->name)) + (found->offset == 0 ? "" : concat("+", found->offset));
 }
 
 std::string Names::value(std::uint64_t value, unsigned size) const {

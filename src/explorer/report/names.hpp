@@ -11,7 +11,7 @@ namespace fastlock::explorer {
 
 class Names {
  public:
-  Names(const Program& program, const EventLog& log) : symbols_(program.file, program.bias), log_(log) {}
+  Names(std::span<const Module> modules, const EventLog& log) : modules_(modules), log_(log) {}
 
   // "push (queue.c:20)", or "sem_post, called from push (queue.c:21)" for code with no source of the user's.
   std::string site(Site site) const { return where(site).inner; }
@@ -24,14 +24,22 @@ class Names {
   };
   const Where& where(Site site) const;
 
-  bool is_variable(Address address) const { return symbols_.variable(address).has_value(); }
+  bool is_variable(Address address) const { return variable(address).has_value(); }
+  bool is_global(Address address) const { return log_.is_global(address); }
+  int handled_signal(Site site) const { return log_.handled_signal(site); }
   std::string address(Address address) const;
   std::string value(std::uint64_t value, unsigned size) const;
 
  private:
   Where find(Site site) const;
+  std::vector<SourcePlace> places_of(const EventLog::Caller& caller) const;
+  const Module* module_at(Address address) const;
+  const Symbols* symbols_at(Address address) const;
+  std::optional<Symbols::Variable> variable(Address address) const;
+  std::string code_address(Address pc) const;
 
-  Symbols symbols_;
+  std::span<const Module> modules_;
+  mutable std::map<const Module*, Symbols> symbols_;
   const EventLog& log_;
   mutable std::map<std::pair<Address, std::uint32_t>, Where> sites_;
 };

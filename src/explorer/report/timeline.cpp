@@ -73,7 +73,7 @@ class Timeline {
   bool is_plumbing(const Event& event) const {
     if (!has_source_ || (!is_access(event) && event.kind != Kind::fence)) return false;
     const Names::Where& where = names_.where(event.site);
-    return where.in_library && (!where.has_source || event.kind == Kind::fence || event.address >= limits::image_end);
+    return where.in_library && (!where.has_source || event.kind == Kind::fence || !names_.is_global(event.address));
   }
 
   // Whether the same thread has just done the same thing, as in a spin.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "explorer/kernel/signals/signals.hpp"
 #include "explorer/report/names.hpp"
 #include "explorer/report/timeline.hpp"
 
@@ -15,13 +16,14 @@ using Kind = Event::Kind;
 constexpr std::size_t most_causes = 4;
 constexpr std::size_t most_states = 16;
 constexpr std::size_t search_window = 1000;  // Events.
-constexpr std::size_t most_output_lines = 10;
+constexpr std::size_t most_output_lines = 30;
 
 bool is_reordered(const Event& event) { return event.missed != 0 || (event.kind == Kind::load && event.serial != 0); }
 
 class Trace {
  public:
-  Trace(const Program& program, const EventLog& log, const Outcome& outcome) : names_(program, log), outcome_(outcome) {
+  Trace(std::span<const Module> modules, const EventLog& log, const Outcome& outcome)
+      : names_(modules, log), outcome_(outcome) {
     for (const Event& event : log.events()) {
       if (event.kind == Kind::commit) {
         commit_order_.emplace(event.serial, commit_order_.size());
@@ -46,7 +48,8 @@ class Trace {
     // These come first, because the timeline shows the events that they cite.
     std::string explanation = thread_states();
     if (is_failure(outcome_.ending.verdict)) explanation += concat(causes(), verdict_on_memory(ordered_schedules));
-    return concat(format_timeline(events_, cited_, names_, outcome_.ending.verdict), "\n", output(), explanation);
+    return concat(format_timeline(events_, cited_, names_, outcome_.ending.verdict), "\n", output(),
+                  format_refusals(outcome_.reports), explanation);
   }
 
  private:
@@ -180,7 +183,7 @@ class Trace {
     for (const std::size_t index : std::span(reordered).subspan(skipped)) {
       text += concat("Cause: ", event(index).missed != 0 ? explain_miss(index) : explain_late_load(index), "\n");
     }
-    if (skipped != 0) text += concat("There were ", count_of(skipped, "earlier reordering"), " too.\n");
+    if (skipped != 0) text += concat("The schedule also has ", count_of(skipped, "earlier reordering"), ".\n");
     if (!text.empty() || !outcome_.started_threads) return text;
     const Verdict verdict = outcome_.ending.verdict;
     if (verdict == Verdict::deadlock) return explain_deadlock();
@@ -228,6 +231,7 @@ class Trace {
     std::string lost;
     std::string held;
     for (const Event* wait : std::span(last_states_).first(std::min(last_states_.size(), most_states))) {
+      if (wait->address == 0) continue;
       const bool changed = wait->value != wait->expected;
       const auto store = last_store(*wait, !changed);
       if (changed) {
@@ -243,9 +247,11 @@ class Trace {
   }
 
   std::string last_state(const Event& state) const {
-    const std::string& site = names_.where(state.site).outer;
+    const int signal = names_.handled_signal(state.site);
+    const std::string site =
+        concat(names_.where(state.site).outer, signal == 0 ? "" : concat(", in the handler of ", signal_name(signal)));
     if (state.kind == Kind::waiting)
-      return state.address == 0 ? "sleeps in " + site
+      return state.address == 0 ? concat(state.text, " in ", site)
                                 : concat("waits on ", names_.address(state.address), " in ", site);
     if (outcome_.ending.verdict != Verdict::livelock) return "runs in " + site;
     return concat("spins in ", site,
@@ -289,13 +295,25 @@ class Trace {
 
 }  // namespace
 
-std::string format_trace(const Program& program, const EventLog& log, const Outcome& outcome,
-                         std::uint64_t ordered_schedules) {
-  return Trace(program, log, outcome).report(ordered_schedules);
+Account account_of(std::span<const Module> modules, const EventLog& log, const Outcome& outcome,
+                   std::uint64_t ordered_schedules) {
+  Trace trace(modules, log, outcome);
+  return {trace.ending(), trace.report(ordered_schedules)};
 }
 
-std::string format_ending(const Program& program, const EventLog& log, const Outcome& outcome) {
-  return Trace(program, log, outcome).ending();
+std::string format_refusals(const Reports& reports) {
+  constexpr std::size_t most_shown = 10;
+  std::string text;
+  std::size_t count = 0;
+  for (const std::string& name : reports.refused) {
+    if (++count <= most_shown) text += concat("refused: ", printable(name), "\n");
+  }
+  if (count > most_shown) text += concat("refused: ", count - most_shown, " more\n");
+  if (count != 0 && reports.refused.begin()->starts_with('/'))
+    text +=
+        "The program may read plain files in the sysroot, its own folder, the working directory and each --share "
+        "DIR.\n";
+  return text;
 }
 
 }  // namespace fastlock::explorer

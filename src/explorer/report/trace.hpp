@@ -7,11 +7,15 @@
 
 namespace fastlock::explorer {
 
+struct Account {
+  std::string ending;  // One line: what ended the schedule, in which thread, and where.
+  std::string trace;
+};
 // `ordered_schedules` is how many schedules without reordering were tried and did not show the failure.
-std::string format_trace(const Program& program, const EventLog& log, const Outcome& outcome,
-                         std::uint64_t ordered_schedules);
+Account account_of(std::span<const Module> modules, const EventLog& log, const Outcome& outcome,
+                   std::uint64_t ordered_schedules);
 
-// One line: what ended the schedule, in which thread, and where.
-std::string format_ending(const Program& program, const EventLog& log, const Outcome& outcome);
+// Lines that name the files and sockets that the program was refused; or nothing.
+std::string format_refusals(const Reports& reports);
 
 }  // namespace fastlock::explorer

@@ -2,6 +2,7 @@
 #include "explorer/search/random_policy.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace fastlock::explorer {
 namespace {
@@ -23,6 +24,8 @@ RandomPolicy::RandomPolicy(std::uint64_t seed, std::uint32_t expected_points, bo
   percent_[index_of(ChoiceKind::fail_store)] = one_of({0, 0, 0, 25});
   percent_[index_of(ChoiceKind::false_wake)] = one_of({0, 0, 0, 25});
   percent_[index_of(ChoiceKind::skip_time)] = one_of({0, 2, 10, 40});
+  percent_[index_of(ChoiceKind::signal)] = percent_[index_of(ChoiceKind::recipient)] =
+      static_cast<unsigned>(mix(~seed) % 3 * 45);
   ignored_yields_ = one_of({0, 0, 0, 0, 0, 4, 30, 150});
   if (switching_ == Switching::change_points) {
     change_points_.resize(1 + below(4));
@@ -36,7 +39,10 @@ std::uint32_t RandomPolicy::below(std::uint64_t bound) {
 }
 
 std::uint32_t RandomPolicy::choose(const Choice& at, std::uint32_t count) {
-  return chance(percent_.at(index_of(at.kind))) ? 1 + below(count - 1) : 0;
+  if (!chance(percent_.at(index_of(at.kind)))) return 0;
+  // How long the thread will run before its next system call is unknown, so each order of magnitude is as likely.
+  if (at.kind == ChoiceKind::signal) count = std::min(count, 8U << below(std::bit_width(count / 4)));
+  return 1 + below(count - 1);
 }
 
 ThreadId RandomPolicy::choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) {

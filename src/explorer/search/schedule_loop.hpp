@@ -12,8 +12,9 @@ class Machine;
 
 struct Budget {
   std::uint64_t schedules = 10'000;
-  std::optional<double> seconds{};      // After these no schedule starts, except the first.
-  std::uint64_t steps = limits::steps;  // For each schedule.
+  std::optional<double> seconds{};           // After these no schedule starts, except the first.
+  std::uint64_t steps = limits::most_steps;  // For each schedule, unless the launch has a lower limit.
+  std::optional<double> hard_seconds{};      // After these a long schedule is cut off.
 };
 
 // Sees how a schedule ended, before the strategy does, and returns whether to go on. It is called for one schedule at

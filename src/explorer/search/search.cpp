@@ -42,6 +42,24 @@ class GrowingBatches final : public RandomStrategy {
   std::uint64_t points_ = 0;  // In all of its schedules.
 };
 
+// With no time limit, a search could spend hours on schedules that show nothing. Each that reaches a limit counts as
+// all the instructions that it might have run.
+bool should_give_up(const SearchResult& result, const Launch& launch) {
+  const std::uint64_t at_limit = result.counts.contains(Verdict::limit) ? result.counts.at(Verdict::limit) : 0;
+  return at_limit * launch.step_limit >= (at_limit == result.schedules ? 5 : 40) * limits::steps;
+}
+
+void count_schedule(SearchResult& result, const Outcome& outcome) {
+  ++result.schedules;
+  ++result.counts[outcome.ending.verdict];
+  result.steps += outcome.steps;
+  result.had_threads = result.had_threads || outcome.had_threads;
+  result.had_choices = result.had_choices || outcome.had_choices;
+  result.came_after_threads = result.came_after_threads || outcome.came_after_threads;
+  result.missed_mark = outcome.awaited_mark && !outcome.started_threads && outcome.ending.verdict == Verdict::passed;
+  result.reports.add(outcome.reports);
+}
+
 }  // namespace
 
 std::uint64_t SearchResult::failures() const {
@@ -55,6 +73,11 @@ bool SearchResult::add(const SearchResult& later) {
   steps += later.steps;
   reports.add(later.reports);
   started_threads = started_threads || later.started_threads;
+  had_threads = had_threads || later.had_threads;
+  had_choices = had_choices || later.had_choices;
+  runaway_steps = std::max(runaway_steps, later.runaway_steps);
+  came_after_threads = came_after_threads || later.came_after_threads;
+  gave_up = gave_up || later.gave_up;
   for (const auto& [verdict, count] : later.counts) counts[verdict] += count;
   const bool more_severe = later.finding && displaces(later.finding->outcome, finding);
   if (more_severe) finding = later.finding;
@@ -62,29 +85,46 @@ bool SearchResult::add(const SearchResult& later) {
 }
 
 SearchResult search(const Launch& launch, const SearchOptions& options) {
+  const Clock::time_point start = Clock::now();
+  const auto elapsed = [&] { return Seconds(Clock::now() - start).count(); };
+  std::shared_ptr<const Snapshot> snapshot;
   std::vector<std::unique_ptr<Machine>> machines(options.jobs);
   const auto machine_of = [&](unsigned job) -> Machine& {
-    if (!machines[job]) machines[job] = std::make_unique<Machine>(launch);
+    if (machines[job]) return *machines[job];
+    machines[job] = std::make_unique<Machine>(launch, snapshot);
+    if (const std::optional<double> seconds = options.budget.hard_seconds)
+      machines[job]->set_deadline(start + std::chrono::duration_cast<Clock::duration>(Seconds(*seconds)));
     return *machines[job];
   };
+  machine_of(0).start_up();
+  snapshot = machine_of(0).snapshot();
+  const double start_up_seconds = elapsed();
+
   GrowingBatches strategy(options.seed);
   SearchResult result;
+  std::uint64_t longest = 0;
   Budget most = options.budget;
   most.schedules = std::min(most.schedules, UINT64_MAX / options.patience) * options.patience;
+  if (most.seconds) *most.seconds -= start_up_seconds;
   run_schedules(options.jobs, machine_of, strategy, most, [&](const Outcome& outcome) {
     if (options.progress) options.progress(result.schedules, result.failures());
-    const Verdict verdict = outcome.ending.verdict;
-    ++result.schedules;
-    ++result.counts[verdict];
-    result.steps += outcome.steps;
+    if (options.first_ended && result.schedules == 0) options.first_ended(outcome, elapsed() - start_up_seconds);
     result.started_threads = outcome.started_threads;
-    result.reports.add(outcome.reports);
+    if (outcome.ending.out_of_time) {
+      if (outcome.steps > 4 * longest) result.runaway_steps = outcome.steps;
+      return false;
+    }
+    longest = std::max(longest, outcome.steps);
+    count_schedule(result, outcome);
+    const Verdict verdict = outcome.ending.verdict;
     if (verdict == Verdict::unsupported) result.displaced = result.finding;
     if (verdict != Verdict::passed && displaces(outcome, result.finding))
-      result.finding = {outcome, strategy.contended(), result.schedules};
+      result.finding = {outcome, strategy.contended(), result.schedules, snapshot};
     if (result.schedules >= options.budget.schedules && (result.finding || result.reports.unseen().empty()))
       return false;
-    return outcome.started_threads && !ends_search(verdict, options.keep_going);
+    result.gave_up =
+        verdict == Verdict::limit && outcome.had_choices && !most.seconds && should_give_up(result, launch);
+    return result.had_choices && !result.gave_up && !ends_search(verdict, options.keep_going);
   });
   return result;
 }

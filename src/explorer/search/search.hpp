@@ -18,20 +18,30 @@ struct SearchOptions {
   // Called as each schedule ends, with the counts before it. The calls come from any job, one at a time.
   std::function<void(std::uint64_t schedules, std::uint64_t failures)> progress{};
   std::uint64_t patience = 1;  // While an expected outcome is unseen, the budget has this many times the schedules.
+  std::function<void(const Outcome&, double seconds)> first_ended{};  // The time leaves start-up out.
 };
+
+struct Snapshot;
 
 // A schedule that did not pass, with what it takes to run it again.
 struct Finding {
   Outcome outcome;
   std::vector<Address> contended;
   std::uint64_t schedule = 0;  // Counts from 1.
+  std::shared_ptr<const Snapshot> snapshot{};
 };
 
 struct SearchResult {
   std::uint64_t schedules = 0;
   std::uint64_t steps = 0;
   std::map<Verdict, std::uint64_t> counts;
-  bool started_threads = false;
+  bool started_threads = false;  // These four are as in an Outcome, for any of them.
+  bool had_threads = false;
+  bool had_choices = false;
+  bool came_after_threads = false;
+  bool missed_mark = false;          // The program passed without reaching the place where schedules were to begin.
+  bool gave_up = false;              // Too many schedules reached a limit.
+  std::uint64_t runaway_steps = 0;   // Of one that the time cut off, if it had run far longer than any other.
   std::optional<Finding> finding;    // The first of the most severe kind: unsupported, then a failure, then a limit.
   std::optional<Finding> displaced;  // The finding until an unsupported one took its place.
   Reports reports;
@@ -41,7 +51,7 @@ struct SearchResult {
 };
 
 constexpr bool ends_search(Verdict verdict, bool keep_going) {
-  return verdict == Verdict::unsupported || (verdict != Verdict::passed && !keep_going);
+  return verdict == Verdict::unsupported || (is_failure(verdict) && !keep_going);
 }
 
 // Unless time runs out, the result does not depend on the number of jobs.

@@ -138,22 +138,21 @@ TEST_P(Explorer, ReportsCrashes) {
 }
 
 TEST_P(Explorer, NamesWhatItDoesNotModel) {
-  const std::map<std::string, std::string> instructions{
-      {"x86_64", "`vpxor"}, {"aarch64", "`ldxp"}, {"riscv64", "`wfi"}};
+  const std::map<std::string, std::string> instructions{{"x86_64", "`vpxor"}, {"aarch64", "`mrs"}, {"riscv64", "`wfi"}};
   EXPECT_TRUE(mentions(verdict("endings", "unknown_instruction"), {"unsupported: ", instructions.at(GetParam())}));
   EXPECT_TRUE(mentions(verdict("endings", "unknown_call"), {"unsupported: ", "system call acct"}));
-  EXPECT_TRUE(mentions(verdict("endings", "new_process"), {"unsupported: ", "fork"}));
-  EXPECT_TRUE(mentions(verdict("endings", "handled_signal"), {"unsupported: ", "SIGUSR1"}));
-  EXPECT_TRUE(mentions(verdict("endings", "tagged_store"), {GetParam() == "aarch64" ? "tagged pointers" : "crash: "}));
+  EXPECT_TRUE(mentions(verdict("endings", "new_program"), {"unsupported: ", "execve"}));
+  EXPECT_TRUE(mentions(verdict("endings", "thread_in_child"), {"unsupported: ", "a thread in a child process"}));
+  EXPECT_TRUE(mentions(verdict("endings", "memory_shared_with_child"), {"unsupported: ", "shares with its parent"}));
   if (GetParam() != "x86_64") return;
   EXPECT_TRUE(mentions(verdict("endings", "privileged_instruction"), {"unsupported: ", "`cli"}));
 }
 
 TEST_P(Explorer, StopsARunawayAtEachLimit) {
-  EXPECT_TRUE(mentions(verdict("endings", "runaway_memory"), {"limit: ", "256 MiB of memory"}));
-  EXPECT_TRUE(mentions(verdict("endings", "runaway_protection"), {"limit: ", "256 MiB of memory"}));
-  EXPECT_TRUE(mentions(verdict("endings", "runaway_threads"), {"limit: ", "1000 threads"}));
-  EXPECT_TRUE(mentions(verdict("endings", "runaway_output"), {"limit: ", "1 MiB of output"}));
+  EXPECT_TRUE(mentions(verdict("endings", "runaway_memory", 1), {"limit: ", "256 MiB of memory"}));
+  EXPECT_TRUE(mentions(verdict("endings", "runaway_protection", 1), {"limit: ", "256 MiB of memory"}));
+  EXPECT_TRUE(mentions(verdict("endings", "runaway_threads", 1), {"limit: ", "1000 threads"}));
+  EXPECT_TRUE(mentions(verdict("endings", "runaway_output", 1), {"limit: ", "1 MiB of output"}));
   ScriptedPolicy defaults({});
   const Outcome outcome = Machine(launch("endings", "runaway_steps")).run(defaults, 3'000'000);
   EXPECT_EQ(outcome.ending.verdict, Verdict::limit);

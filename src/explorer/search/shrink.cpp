@@ -58,8 +58,8 @@ class Shrinker {
   Shrinker(const Launch& launch, const Finding& finding)
       : original_(finding.outcome),
         known_{finding.contended, original_.points},
-        step_limit_(std::min(limits::steps, 4 * original_.steps + 1'000'000)),
-        machine_(launch) {
+        step_limit_(4 * original_.steps + 1'000'000),
+        machine_(launch, finding.snapshot) {
     machine_.set_contended(finding.contended);
   }
 

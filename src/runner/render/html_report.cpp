@@ -19,9 +19,9 @@ std::string table_row(const std::string& cells) { return element("tr", {}, cells
 std::string table(const std::string& rows) { return element("div", {{"class", "scroll"}}, element("table", {}, rows)); }
 
 // It is red too, because on a narrow screen the failed cell may be out of sight.
-std::string row_heading(const std::string& target, const std::string& mode, bool emulated, bool failed) {
+std::string row_heading(const std::string& target, const std::string& mode, const char* way, bool failed) {
   return element("th", {{"scope", "row"}, {"class", failed ? "bad" : ""}},
-                 escaped(target + " ") + text_element("small", concat(mode, ", ", way_of_running(emulated))));
+                 escaped(target + " ") + text_element("small", concat(mode, ", ", way)));
 }
 
 std::string colour_of(const Tally& tally) {
@@ -50,7 +50,8 @@ std::string matrix_section(const Results& results) {
   for (const auto& suite : results.suites) headings += text_element("th", suite);
   auto rows = table_row(headings);
   for (const auto& row : matrix_rows(results)) {
-    auto cells = row_heading(row.target, row.mode, row.emulated, std::ranges::any_of(row.cells, &Tally::failed));
+    auto cells = row_heading(row.target, row.mode, way_of_running(results, row.emulated),
+                             std::ranges::any_of(row.cells, &Tally::failed));
     for (std::size_t column = 0; column < row.cells.size(); ++column) cells += matrix_cell(results, row, column);
     rows += table_row(cells);
   }
@@ -73,7 +74,7 @@ std::string relative_url(const std::string& file) {
 std::string failure(const Results& results, const TestResult& test) {
   const bool explored = test.suite == explore_suite;
   auto content = text_element("summary", headline(test));
-  content += note(concat(explored ? "in the explorer" : way_of_running(test.emulated), " on ",
+  content += note(concat(explored ? "in the explorer" : way_of_running(results, test.emulated), " on ",
                          results.runs[test.run].machine.model));
   if (!test.output.empty()) content += element("pre", {{"class", explored ? "trace" : "output"}}, escaped(test.output));
   Strings links;
@@ -108,7 +109,7 @@ std::string count_cell(const Histogram& histogram, const std::string& values) {
 }
 
 // One scenario: a column for each outcome, and a row for each target and mode.
-std::string scenario_histograms(const std::string& scenario, const Sampled& sampled) {
+std::string scenario_histograms(const Results& results, const std::string& scenario, const Sampled& sampled) {
   std::map<std::string, const OutcomeCount*> outcomes;
   Tally verdicts;
   for (const auto& [test, histogram] : sampled) {
@@ -123,7 +124,7 @@ std::string scenario_histograms(const std::string& scenario, const Sampled& samp
   }
   auto rows = table_row(headings);
   for (const auto& [test, histogram] : sampled) {
-    auto cells = row_heading(test->target, test->mode, test->emulated, test->is_failure());
+    auto cells = row_heading(test->target, test->mode, way_of_running(results, test->emulated), test->is_failure());
     cells += text_element(
         "td", test->histogram ? concat(histogram->overlapped, " of ", histogram->samples) : name_of(test->verdict));
     for (const auto& [values, outcome] : outcomes) cells += count_cell(*histogram, values);
@@ -154,7 +155,7 @@ std::string histograms_section(const Results& results) {
       scenarios[test.case_name()].emplace_back(&test, test.histogram ? &*test.histogram : &none);
   }
   std::string markup;
-  for (const auto& [scenario, sampled] : scenarios) markup += scenario_histograms(scenario, sampled) + "\n";
+  for (const auto& [scenario, sampled] : scenarios) markup += scenario_histograms(results, scenario, sampled) + "\n";
   return markup.empty() ? "" : text_element("h2", "Stress histograms") + markup;
 }
 

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "runner/matrix/suites.hpp"
 #include "runner/results/results.hpp"
 
 namespace fastlock::runner {
@@ -19,6 +20,9 @@ Strings remarks(const Results& results);
 // "N passed, N failed", and how many were not applicable or unfinished, if any.
 std::string closing_line(const Tally& all);
 
-inline const char* way_of_running(bool emulated) { return emulated ? "QEMU" : "native"; }
+inline const char* way_of_running(const Results& results, bool emulated) {
+  if (results.suites.size() == 1 && results.suites[0] == explore_suite) return "explorer";
+  return emulated ? "QEMU" : "native";
+}
 
 }  // namespace fastlock::runner

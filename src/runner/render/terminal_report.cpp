@@ -19,7 +19,7 @@ std::string matrix_table(const Results& results) {
   std::vector<Strings> lines{{"target", "mode", "ran"}};
   lines[0].insert(lines[0].end(), results.suites.begin(), results.suites.end());
   for (const auto& row : matrix_rows(results)) {
-    auto& line = lines.emplace_back(Strings{row.target, row.mode, way_of_running(row.emulated)});
+    auto& line = lines.emplace_back(Strings{row.target, row.mode, way_of_running(results, row.emulated)});
     for (const auto& cell : row.cells) line.push_back(cell_text(cell));
   }
   return in_columns(lines, 3);

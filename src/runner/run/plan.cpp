@@ -22,6 +22,15 @@ std::string time_now(const char* format) {
 
 }  // namespace
 
+Run new_run(const std::string& command) {
+  Run run;
+  run.id = concat(time_now("%Y%m%d-%H%M%S-"), hex_digits(std::random_device()()));
+  run.command = command;
+  run.started = time_now("%FT%TZ");
+  run.machine = this_host();
+  return run;
+}
+
 Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation) {
   const auto is_emulated = [&](const Test& test) { return !tree.target(test.target).emulator.empty(); };
   std::ranges::sort(selection.tests, {}, &Test::name);
@@ -30,16 +39,12 @@ Results plan_run(const Tree& tree, Selection& selection, const Invocation& invoc
   for (const auto& test : selection.tests) everything += test.name + (is_emulated(test) ? " emulated\n" : "\n");
   keep_shard(selection.tests, invocation.shard);
 
-  Run run;
-  run.id = concat(time_now("%Y%m%d-%H%M%S-"), hex_digits(std::random_device()()));
-  run.command = invocation.command;
+  Run run = new_run(invocation.command);
   run.selection = digest(everything);
   run.shard = invocation.shard;
   run.seed = invocation.seed;
   run.schedules = invocation.schedules;
   run.test_count = selection.tests.size();
-  run.started = time_now("%FT%TZ");
-  run.machine = this_host();
   for (const auto& target : selection.targets)
     run.toolchains.push_back(toolchain_of(tree.target(target), tree, selection.tests));
 

@@ -21,4 +21,7 @@ struct Invocation {
 // Cuts the selection down to the shard, and returns results with one unfinished test for each that remains.
 Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation);
 
+// One that starts now, on this host, and has no tests yet.
+Run new_run(const std::string& command);
+
 }  // namespace fastlock::runner

@@ -47,11 +47,20 @@ SearchSpeed measure_search(const Launch& launch, unsigned jobs) {
     if (done <= warm_up) warm = last;
   };
   const SearchResult result = search(launch, {.budget = {schedules}, .jobs = jobs, .progress = note_progress});
-  if (result.finding) throw Error(concat(scenario, " did not pass: ", result.finding->outcome.ending.what));
-  if (!result.started_threads) throw Error(concat(scenario, " started no thread"));
+  if (result.finding)
+    throw Error(concat(launch.arguments.at(1), " did not pass: ", result.finding->outcome.ending.what));
+  if (!result.started_threads) throw Error(concat(launch.arguments.at(1), " started no thread"));
   const auto timed = static_cast<double>(last.done - warm.done);
   return {first.cpu - start.cpu, timed / (last.cpu - warm.cpu), timed / (last.wall - warm.wall),
           static_cast<double>(result.steps) / schedules};
+}
+
+// Two threads that share a pthread mutex, in a program for the host, as fastlock explore would run it.
+SearchSpeed measure_twin(const std::string& name) {
+  const Program program = load_program(FASTLOCK_HOST_GUESTS "/" + name);
+  Launch launch{&program, &program.isa->cpus.front(), {name, "mutex"}, {"LD_BIND_NOW=1"}};
+  launch.files = std::make_shared<HostFiles>("/", std::vector<fs::path>());
+  return measure_search(launch, 1);
 }
 
 template <typename Run>
@@ -75,12 +84,17 @@ std::vector<Figure> measure_round(const Launch& launch, HookOverhead& overhead) 
   const SearchSpeed two = measure_search(launch, 2);
   const double explored = steps_per_cpu_second([&] { return overhead.run_in_explorer(); });
   const double bare = steps_per_cpu_second([&] { return overhead.run_with_empty_hooks(); });
+  const SearchSpeed linked = measure_twin("pthreads");
+  const SearchSpeed dynamic = measure_twin("pthreads_dynamic");
   const double step_rate = one.per_cpu_second * one.steps_per_schedule;
   return {{"schedules a second on one core", one.per_cpu_second, "schedules/s", {}, true},
           {"instructions a schedule", one.steps_per_schedule, "instructions", {}, false},
           {"schedules a second, scaled to 3,000 instructions", step_rate / 3000, "schedules/s", 10'000, true},
           {"scaling from one core to two", two.per_wall_second / one.per_wall_second, "x", 1.8, true},
           {"time to the first schedule's end", one.start_up * 1000, "ms", {}, false},
+          {"schedules a second of a dynamic program, against its static twin",
+           dynamic.per_cpu_second / linked.per_cpu_second, "x", 0.8, true},
+          {"time to the first schedule's end, for the dynamic program", dynamic.start_up * 1000, "ms", 1000, false},
           {"instruction rate on the scenario", step_rate / 1e6, "million/s", {}, true},
           {"instruction rate of Unicorn with empty hooks, on made-up code", bare / 1e6, "million/s", {}, true},
           {"instruction rate against Unicorn with empty hooks, on that code", explored / bare, "x", 0.5, true}};

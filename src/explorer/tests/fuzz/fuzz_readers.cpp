@@ -1,22 +1,26 @@
 // The libFuzzer entry point for the explorer's readers. ci/fuzz builds it, and names the reader in FASTLOCK_READER.
 #include <cstdlib>
 
+#include "explorer/files/file_tree.hpp"
 #include "explorer/litmus/litmus_run.hpp"
-#include "explorer/replay/replay_file.hpp"
+#include "explorer/program/program_texts.hpp"
+#include "explorer/replay/pack.hpp"
+#include "explorer/replay/saved_files.hpp"
 
 namespace fastlock::explorer {
 namespace {
 
-void require(bool holds) {
+void insist(bool holds) {
   if (!holds) std::abort();
 }
 
 void read_elf(std::string_view bytes) {
+  if (const std::optional<Module> library = module_mapped_at(0x10000, 0, "library", bytes)) has_mark(*library);
   const Program program = parse_elf(std::string(bytes));
   for (const Segment& segment : program.segments) {  // What the loader relies on.
-    require(segment.file_offset <= bytes.size() && segment.file_size <= bytes.size() - segment.file_offset);
-    require(segment.file_size <= segment.size && segment.size <= limits::image_end &&
-            segment.address <= limits::image_end - segment.size);
+    insist(segment.file_offset <= bytes.size() && segment.file_size <= bytes.size() - segment.file_offset);
+    insist(segment.file_size <= segment.size && segment.size <= limits::image_end &&
+           segment.address <= limits::image_end - segment.size);
   }
 }
 
@@ -26,9 +30,28 @@ void read_litmus(std::string_view text) {
   litmus::format_result(test, {test.observed});
 }
 
+// As a program would, it looks up every path that the file names.
+void walk(HostFiles& files, const SavedFiles& saved) {
+  FileTree tree;
+  for (const auto& [path, file] : saved) {
+    try {
+      tree.resolve(files, root_inode, path, true);
+    } catch (const CallError& error) {
+      insist(error.number > 0);
+    }
+  }
+}
+
 void read_replay(std::string_view text) {
   const Replay replay = parse_replay(text);
-  require(parse_replay(format_replay(replay)) == replay);
+  insist(parse_replay(format_replay(replay)) == replay);
+  walk(*restore_files(replay.files, [](const std::string& path, const SavedFile&) { return path; }), replay.files);
+}
+
+void read_pack(std::string_view bytes) {
+  const Pack pack = parse_pack(bytes);
+  insist(parse_pack(format_pack(pack.replay, pack.program, *pack.files)).replay == pack.replay);
+  walk(*pack.files, pack.replay.files);
 }
 
 }  // namespace
@@ -47,8 +70,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       read_litmus(input);
     } else if (reader == "herd-log") {
       litmus::parse_herd_log(input);
+    } else if (reader == "pack") {
+      read_pack(input);
+    } else if (reader == "texts") {
+      script_interpreter(input);
+      tests_in_listing(input);
     } else {
-      require(reader == "replay");
+      insist(reader == "replay");
       read_replay(input);
     }
   } catch (const Error&) {

@@ -171,13 +171,6 @@ static void store_to_constant(void) {
 static void trap(void) { __builtin_trap(); }
 static void exit_status(void) { _exit(7); }
 
-static void ignore(int signal) { (void)signal; }
-
-static void handled_signal(void) {
-  signal(SIGUSR1, ignore);
-  raise(SIGUSR1);
-}
-
 static void kill_group(void) { kill(0, SIGKILL); }
 
 static void unblock_signals(void) {
@@ -220,13 +213,24 @@ static void runaway_protection(void) {
 }
 
 static void unknown_call(void) { syscall(SYS_acct, NULL); }
-static void new_process(void) { CHECK(fork() >= 0); }
+static void new_program(void) { execl("/bin/true", "true", NULL); }
+
+static void thread_in_child(void) {
+  if (fork() == 0) together(nothing, nothing);
+  pause();
+}
+
+static void memory_shared_with_child(void) {
+  volatile int* shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (fork() == 0) *shared = 1;
+  pause();
+}
 
 static void unknown_instruction(void) {
 #if defined(__x86_64__)
   __asm__ volatile("vpxor %xmm0, %xmm0, %xmm0");
 #elif defined(__aarch64__)
-  __asm__ volatile("ldxp x0, x1, [sp]" ::: "x0", "x1");
+  __asm__ volatile("mrs x0, midr_el1" ::: "x0");
 #else
   __asm__ volatile("wfi");
 #endif
@@ -291,8 +295,9 @@ static void runaway_output(void) {
 MAIN(CASE(deadlock), CASE(lost_wake_up), CASE(trusts_a_wake_up), CASE(short_time_out), CASE(generous_time_out),
      CASE(endless_spin), CASE(spin_for_flag), CASE(endless_polling), CASE(greedy_polling), CASE(bounded_spin),
      CASE(spin_for_sleeper), CASE(touch_after_unlock), CASE(null_store), CASE(null_jump), CASE(wild_store),
-     CASE(wild_jump), CASE(store_to_constant), CASE(trap), CASE(exit_status), CASE(handled_signal), CASE(unknown_call),
-     CASE(new_process), CASE(unknown_instruction), CASE(lse_instruction), CASE(runaway_steps), CASE(runaway_memory),
-     CASE(runaway_threads), CASE(runaway_output), CASE(runaway_protection), CASE(kill_group), CASE(kill_while_blocked),
-     CASE(misaligned_acquire), CASE(tagged_store), CASE(privileged_instruction), CASE(fails_before_lse),
-     CASE(fails_before_unknown_call), CASE(reaches_its_window), CASE(misses_its_window))
+     CASE(wild_jump), CASE(store_to_constant), CASE(trap), CASE(exit_status), CASE(unknown_call), CASE(new_program),
+     CASE(thread_in_child), CASE(memory_shared_with_child), CASE(unknown_instruction), CASE(lse_instruction),
+     CASE(runaway_steps), CASE(runaway_memory), CASE(runaway_threads), CASE(runaway_output), CASE(runaway_protection),
+     CASE(kill_group), CASE(kill_while_blocked), CASE(misaligned_acquire), CASE(tagged_store),
+     CASE(privileged_instruction), CASE(fails_before_lse), CASE(fails_before_unknown_call), CASE(reaches_its_window),
+     CASE(misses_its_window))

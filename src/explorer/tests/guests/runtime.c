@@ -33,8 +33,7 @@ static void surroundings(void) {
   CHECK(sysconf(_SC_NPROCESSORS_ONLN) > 1);
   CHECK(signal(SIGUSR1, ignore) == SIG_DFL && signal(SIGUSR1, SIG_IGN) == ignore && raise(SIGUSR1) == 0);
   CHECK(sigaltstack(&(stack_t){.ss_sp = map(65536), .ss_size = 65536}, NULL) == 0);
-  CHECK(open("/etc/passwd", O_RDONLY) == -1 && errno == ENOENT);
-  CHECK(open("created-by-the-guest", O_WRONLY | O_CREAT, 0600) == -1);
+  CHECK(open("created-by-the-guest", O_WRONLY | O_CREAT | O_EXCL, 0600) >= 0);
   puts("this line is captured");
 
   pthread_attr_t attributes;

@@ -1,0 +1,310 @@
+// One search of a program, on each of its CPU models, and the report of what it found.
+#include "explorer/commands/exploration.hpp"
+
+#include <iostream>
+
+#include "base/progress_line.hpp"
+#include "explorer/core/scripted_policy.hpp"
+#include "explorer/machine/machine.hpp"
+#include "explorer/program/symbols.hpp"
+#include "explorer/replay/rerun.hpp"
+#include "explorer/report/trace.hpp"
+#include "explorer/search/shrink.hpp"
+
+namespace fastlock::explorer {
+namespace {
+
+constexpr std::string_view how_to_shorten =
+    "Give the test fewer rounds or threads, or skip its set-up with --from SYMBOL or fastlock_explore_begin().";
+
+std::string rough_duration(double seconds) {
+  if (seconds >= 2 * 3600) return count_of(static_cast<std::uint64_t>(seconds / 3600), "hour");
+  return seconds >= 120 ? count_of(static_cast<std::uint64_t>(seconds / 60), "minute")
+                        : count_of(static_cast<std::uint64_t>(seconds) + 1, "second");
+}
+
+// LD_BIND_NOW, the last variable, makes the loader refuse a library that lacks a function which is never called.
+bool fails_by_early_binding(Launch launch) {
+  const auto fails = [&] {
+    ScriptedPolicy in_turn({});
+    return is_failure(Machine(launch).run(in_turn).ending.verdict);
+  };
+  if (!fails()) return false;
+  launch.environment.pop_back();
+  return !fails();
+}
+
+// What the loader or a sanitizer prints as it gives up says nothing of the program, so it is an error and no failure.
+void check_that_it_started(const Outcome& outcome) {
+  constexpr std::string_view name_libraries =
+      "Name a root that has its libraries by --sysroot DIR, or their folder by --share DIR --env LD_LIBRARY_PATH=DIR";
+  constexpr std::string_view drop_sanitizer =
+      "AddressSanitizer cannot run in the explorer, so build the program without it";
+  constexpr std::pair<std::string_view, std::string_view> known[] = {
+      {"error while loading shared libraries", name_libraries},
+      {"' not found (required by ", name_libraries},
+      {"ASan cannot proceed", drop_sanitizer},
+      {"AddressSanitizer failed to allocate", drop_sanitizer},
+  };
+  if (outcome.had_threads || !is_failure(outcome.ending.verdict)) return;
+  for (const std::string& line : split_lines(outcome.output)) {
+    for (const auto& [message, advice] : known) {
+      if (contains(line, message)) throw Error(concat("the program could not start: ", printable(line), "\n", advice));
+    }
+  }
+}
+
+class Exploration {
+ public:
+  Exploration(const SearchRequest& request, const Guest& guest, const Strings& more)
+      : request_(request), guest_(guest), more_(more), isa_(*guest.program().isa), launch_(guest.launch(more)) {}
+
+  SearchReport run() {
+    const std::vector<const CpuModel*> cpus = guest_.cpus();
+    for (std::size_t i = 0; i < cpus.size(); ++i) {
+      if (!search_on(*cpus[i], cpus.size() - i)) break;
+    }
+    report_.had_threads = total_.had_threads;
+    report_.files = launch_.files;
+    if (report_.repeat.empty())
+      report_.repeat =
+          concat(shell_word(request_.command), " explore --seed ", guest_.arguments().seed, " --schedules ",
+                 std::max<std::uint64_t>(total_.schedules, 1), " ", guest_words(guest_.arguments(), more_));
+    if (total_.finding) {
+      report_finding(*total_.finding);
+    } else {
+      report_no_finding();
+    }
+    return report_;
+  }
+
+ private:
+  // What is left of the budget, divided among the CPU models that are left.
+  Budget share_of_budget(std::size_t ways) const {
+    Budget budget;
+    if (request_.schedules != 0) budget.schedules = static_cast<std::uint64_t>(request_.schedules);
+    if (request_.seconds != 0 && request_.schedules == 0) budget.schedules = INT64_MAX;
+    budget.schedules = (budget.schedules - budget_spent_ + ways - 1) / ways;
+    if (request_.seconds == 0) return budget;
+    budget.hard_seconds = request_.seconds - Seconds(Clock::now() - start_).count();
+    budget.seconds = *budget.hard_seconds / static_cast<double>(ways);
+    return budget;
+  }
+
+  void warn_if_long(const Outcome& first, double seconds) {
+    constexpr std::uint64_t long_schedule = 1'000'000;
+    if (first.steps < long_schedule || !first.started_threads || std::exchange(has_warned_, true)) return;
+    const double each = seconds / static_cast<double>(guest_.arguments().jobs);
+    const std::uint64_t planned =
+        request_.schedules != 0 ? static_cast<std::uint64_t>(request_.schedules) : Budget{}.schedules;
+    const std::string estimate =
+        request_.seconds != 0
+            ? concat("about ",
+                     count_of(std::min(planned, static_cast<std::uint64_t>(request_.seconds / each) + 1), "schedule"),
+                     " will fit in the time")
+            : concat(count_of(planned, "schedule"), " will take about ",
+                     rough_duration(each * static_cast<double>(planned)));
+    std::cerr << concat("note: schedules are long. The first ran ",
+                        first.ending.verdict == Verdict::limit ? "at least " : "",
+                        with_decimals(static_cast<double>(first.steps) / 1e6, 1), " million instructions, so ",
+                        estimate, ".\n      ", how_to_shorten, "\n");
+  }
+
+  SearchResult search_with_progress(const Launch& launch, const Budget& budget) {
+    ProgressLine progress;
+    return search(launch,
+                  {budget, static_cast<std::uint64_t>(guest_.arguments().seed),
+                   static_cast<unsigned>(guest_.arguments().jobs), request_.keep_going,
+                   [&](std::uint64_t schedules, std::uint64_t failures) {
+                     if (!progress.is_due()) return;
+                     const auto rate = static_cast<std::uint64_t>(static_cast<double>(schedules) / progress.seconds());
+                     progress.show(concat(model_name(isa_, launch.cpu->name), ": ", count_of(schedules, "schedule"),
+                                          ", ", rate, " a second, ", count_of(failures, "failure")));
+                   },
+                   static_cast<std::uint64_t>(request_.patience),
+                   [this](const Outcome& first, double seconds) { warn_if_long(first, seconds); }});
+  }
+
+  // Whether to go on to the next CPU model.
+  bool search_on(const CpuModel& cpu, std::size_t cpus_left) {
+    Launch launch = launch_;
+    launch.cpu = &cpu;
+    const Budget budget = share_of_budget(cpus_left);
+    if (budget.schedules == 0) return false;
+    SearchResult result = search_with_progress(launch, budget);
+    if (result.finding && result.finding->schedule == 1 && guest_.binds_early(launch) &&
+        fails_by_early_binding(launch)) {
+      report_.text += "note: the program fails with LD_BIND_NOW=1, so it runs without, and more slowly\n";
+      launch_.environment.pop_back();
+      return search_on(cpu, cpus_left);
+    }
+    if (result.finding) check_that_it_started(result.finding->outcome);
+    if (result.finding && result.finding->outcome.awaited_mark && !result.started_threads) {
+      report_.text +=
+          concat("note: the program had not reached ",
+                 launch.find_start ? shell_word(printable(guest_.arguments().from)) : "fastlock_explore_begin()",
+                 ", so its threads only ran in turn\n");
+    }
+    if (result.missed_mark && launch.find_start) {
+      throw Error(concat("the program never reached ", shell_word(printable(guest_.arguments().from)),
+                         ". It has no function of that name, or the function was inlined or never called"));
+    }
+    if (result.missed_mark) {
+      if (result.had_threads || result.came_after_threads)
+        report_.text +=
+            "note: the program never called fastlock_explore_begin(), so schedules begin at its first thread\n";
+      launch_.waits_for_mark = false;
+      return search_on(cpu, cpus_left);
+    }
+    if (result.finding && result.finding->outcome.ending.verdict == Verdict::unsupported) {
+      const Ending refusal = result.finding->outcome.ending;
+      const bool next_cpu_may_do = refusal.needs_newer_cpu && cpus_left > 1;
+      // What an earlier schedule found still stands.
+      const bool has_failed = result.failures() + total_.failures() > 0;
+      if (next_cpu_may_do && !result.displaced) {
+        report_.text += concat("note: ", refusal.what, ", so that CPU is left out\n");
+        return true;
+      }
+      if (next_cpu_may_do || has_failed) {
+        report_.text += concat("note: ", refusal.what, ", so the search under the ", model_name(isa_, cpu.name),
+                               " model ended at schedule ", result.finding->schedule, "\n");
+        result.finding = result.displaced;
+      }
+    }
+    budget_spent_ += std::min(result.schedules, budget.schedules);
+    if (result.schedules != 0) searched_ += concat(searched_.empty() ? "" : " and ", cpu.name);
+    if (total_.add(result)) launch_.cpu = &cpu;
+    if (result.runaway_steps != 0) report_.repeat = command_to_repeat(cpu, result.schedules + 1);
+    if (result.gave_up || result.runaway_steps != 0 || result.schedules == 0 ||
+        (result.finding && !result.started_threads))
+      return false;
+    return !total_.finding || !ends_search(total_.finding->outcome.ending.verdict, request_.keep_going);
+  }
+
+  void conclude(ExitStatus status, const std::string& headline) {
+    report_.status = status;
+    report_.headline = headline;
+    report_.text += headline + "\n";
+  }
+
+  void report_no_finding() {
+    Reports all = total_.reports;
+    for (const std::string& outcome : all.expected) all.seen.try_emplace(outcome, 0);
+    for (const auto& [outcome, schedules] : all.seen)
+      report_.text += concat("outcome in ", count_of(schedules, "schedule"), ": ", printable(outcome), "\n");
+    report_.text += format_refusals(total_.reports);
+    if (total_.reports.ended_at_mark)
+      report_.text += "note: schedules ended at fastlock_explore_end(), so nothing after it was run\n";
+    const std::string model = concat(" under the ", model_name(isa_, searched_), " model");
+    const std::string schedules = count_of(total_.schedules, "schedule");
+    if (total_.schedules == 0) {
+      conclude(ExitStatus::inconclusive,
+               concat("INCONCLUSIVE: the time ran out before ",
+                      total_.started_threads ? "a schedule" : "the program's start-up", " had ended"));
+    } else if (total_.runaway_steps != 0) {
+      conclude(ExitStatus::inconclusive, concat("INCONCLUSIVE: after ", schedules, model,
+                                                ", the time ran out in one that may never end: it had run ",
+                                                total_.runaway_steps, " instructions, far more than any other"));
+      report_.text += concat("repeat: ", report_.repeat, "\n");
+    } else if (!total_.reports.unseen().empty()) {
+      conclude(ExitStatus::inconclusive,
+               concat("INCONCLUSIVE: in ", schedules, model,
+                      ", an expected outcome never came: ", printable(join(total_.reports.unseen(), "; "))));
+    } else if (total_.came_after_threads && !total_.had_threads) {
+      conclude(ExitStatus::inconclusive,
+               "INCONCLUSIVE: the program's threads had all ended before the schedules began");
+    } else if (!total_.had_choices) {
+      conclude(ExitStatus::passed,
+               concat("no race", model, ": the program started no thread, so there was nothing to search"));
+    } else {
+      if (request_.keep_going) report_counts();
+      conclude(ExitStatus::passed,
+               concat("no race in ", schedules, model, "; the budget is spent, and untried schedules may hold one"));
+    }
+  }
+
+  void report_counts() {
+    std::string kinds;
+    for (const auto& [verdict, count] : total_.counts) {
+      if (verdict != Verdict::passed) kinds += concat(kinds.empty() ? " (" : ", ", name_of(verdict), ": ", count);
+    }
+    report_.text += concat(count_of(total_.failures(), "failure"), " in ", count_of(total_.schedules, "schedule"),
+                           kinds, kinds.empty() ? "\n" : ")\n");
+  }
+
+  void report_limits() {
+    const std::uint64_t count = total_.counts.contains(Verdict::limit) ? total_.counts.at(Verdict::limit) : 0;
+    if (count == 0) return;
+    report_.text += concat(count, " of ", count_of(total_.schedules, "schedule"), " reached a limit",
+                           total_.gave_up ? ", so the search gave up" : "",
+                           ". --max-instructions and --max-memory raise two of the limits.\n");
+  }
+
+  std::string command_to_repeat(const CpuModel& cpu, std::uint64_t schedule) const {
+    std::string command =
+        concat(shell_word(request_.command), " explore --seed ", guest_.arguments().seed, " --schedules ", schedule);
+    if (!cpu.name.empty()) command += concat(" --cpu ", cpu.name);
+    if (request_.keep_going) command += " --keep-going";
+    return command + " " + guest_words(guest_.arguments(), more_);
+  }
+
+  Replay replay_of(const Finding& finding, const Shrunk& shrunk) const {
+    return {.path = guest_.path(),
+            .sha256 = sha256(guest_.program().file),
+            .architecture = std::string(isa_.name),
+            .cpu = std::string(launch_.cpu->name),
+            .arguments = launch_.arguments,
+            .environment = launch_.environment,
+            .contended = finding.contended,
+            .choices = shrunk.outcome.choices,
+            .ordered_schedules = shrunk.ordered_schedules,
+            .verdict = shrunk.outcome.ending.verdict,
+            .steps = shrunk.outcome.steps,
+            .guest_path = launch_.path,
+            .directory = launch_.directory,
+            .sysroot = fs::weakly_canonical(guest_.sysroot()),
+            .from = guest_.arguments().from,
+            .waits_for_mark = launch_.waits_for_mark,
+            .step_limit = launch_.step_limit,
+            .memory_limit = launch_.memory_limit};
+  }
+
+  void report_finding(const Finding& finding) {
+    const Replay replay = replay_of(finding, shrink(launch_, finding));
+    const Rerun shown = rerun(guest_.program(), replay, launch_.files);
+    if (replay.verdict == Verdict::unsupported) {
+      report_.status = ExitStatus::error;
+      report_.headline = shown.ending;
+      return;
+    }
+    conclude(status_of(replay.verdict),
+             concat(is_failure(replay.verdict) ? "FAILED: " : "INCONCLUSIVE: ", shown.ending));
+    report_.text += concat("Found in schedule ", finding.schedule, " under the ", model_name(isa_, launch_.cpu->name),
+                           " model.\n\n", shown.trace);
+    report_limits();
+    if (request_.keep_going) report_counts();
+    report_.repeat = command_to_repeat(*launch_.cpu, finding.schedule);
+    report_.text += concat("repeat: ", report_.repeat, "\n");
+    report_.replay = replay;
+  }
+
+  const SearchRequest& request_;
+  const Guest& guest_;
+  const Strings& more_;
+  const Isa& isa_;
+  Clock::time_point start_ = Clock::now();
+  Launch launch_;  // Its CPU is that of the finding.
+  SearchResult total_;
+  std::uint64_t budget_spent_ = 0;  // Schedules, less those that patience added.
+  std::string searched_;
+  bool has_warned_ = false;
+  SearchReport report_;
+};
+
+}  // namespace
+
+SearchReport explore_guest(const SearchRequest& request, const Guest& guest, const Strings& more) {
+  return Exploration(request, guest, more).run();
+}
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,30 @@
+// One search of a program, on each of its CPU models, and the report of what it found.
+#pragma once
+
+#include "explorer/commands/guest.hpp"
+#include "explorer/replay/replay_file.hpp"
+
+namespace fastlock::explorer {
+
+struct SearchRequest {
+  std::string command;  // How the user calls fastlock.
+  std::int64_t schedules = 0;
+  double seconds = 0;
+  std::int64_t patience = 1;
+  bool keep_going = false;
+};
+
+struct SearchReport {
+  ExitStatus status = ExitStatus::passed;
+  bool had_threads = false;
+  std::string headline{};  // The line of the text that gives the verdict. With ExitStatus::error, the message.
+  std::string text{};
+  std::string repeat{};  // A command.
+  std::optional<Replay> replay{};
+  std::shared_ptr<HostFiles> files{};  // What the search has read.
+};
+
+// `more` follows the program's own arguments. Throws Error if the program cannot be started.
+SearchReport explore_guest(const SearchRequest& request, const Guest& guest, const Strings& more = {});
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,24 @@
+// A value whose copies share one object until one of them changes. That keeps a snapshot cheap to restore.
+#pragma once
+
+#include <memory>
+
+namespace fastlock::explorer {
+
+template <typename Value>
+class Shared {
+ public:
+  const Value& operator*() const { return *value_; }
+  const Value* operator->() const { return value_.get(); }
+
+  // Jobs share only what a snapshot holds too, so the count cannot fall to 1 behind the caller's back.
+  Value& edit() {
+    if (value_.use_count() > 1) value_ = std::make_shared<Value>(*value_);
+    return *value_;
+  }
+
+ private:
+  std::shared_ptr<Value> value_ = std::make_shared<Value>();
+};
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,69 @@
+// How the machine finds out that spinning and sleeping threads will never get any further.
+#include "explorer/kernel/time.hpp"
+#include "explorer/machine/machine.hpp"
+
+namespace fastlock::explorer {
+
+void Machine::probe_for_livelock() {
+  const std::uint64_t changes = run_queue().wakenings() + model_.learnt().size();
+  if (changes != changes_seen_) note_progress();
+  changes_seen_ = changes;
+  spins_.count_yield();
+  if (!spins_.probing()) return;
+  if (!probing_) {
+    probing_ = true;
+    choices_.set_defaults_only(true);
+    if (phase_ == Phase::scheduling) model_.set_sequential(true);
+  }
+  if (spins_.wants_sample(running_)) {
+    executor().settle(all_registers);
+    spins_.sample(running_, executor().cpu().hash_of_registers() + executor().pc());
+  }
+  const auto is_stuck = [this](ThreadId thread) {
+    const KernelState::Thread& state = kernel_.state.threads[thread];
+    return spins_.stuck(thread) && std::ranges::all_of(state.pending, [&](const SignalInfo& info) {
+             return state.blocked & signal_bit(info.signal);
+           });
+  };
+  if (!std::ranges::all_of(run_queue().runnable(), is_stuck)) {
+    compute_for(kernel_, 1000);  // A spin that counts is never stuck, and may be waiting for a sleeper.
+  } else if (!sleepers_are_stuck() && !skip_to_deadline(kernel_)) {
+    end({Verdict::livelock, 0, "livelock: a spin can never end, because no thread is left to change what it reads"});
+  }
+}
+
+void Machine::watch_sleeper() {
+  if (!launch_.revision.watches_sleepers) return;
+  sleeps_.count_sleep();
+  if (sleeps_.watching()) sleeps_.sample(running_, executor().cpu().hash_of_registers() + threads_[running_].pc);
+}
+
+// For when no thread can do anything until some time has passed. It ends the schedule if that will never help.
+bool Machine::sleepers_are_stuck() {
+  if (!sleeps_.watching()) return false;
+  sleeps_.note_that_all_are_idle(model_.learnt().size());
+  const auto is_hopeless = [this](const Wait& wait) { return wait.deadline == never || sleeps_.stuck(wait.thread); };
+  if (run_queue().next_deadline() == never || !std::ranges::all_of(run_queue().waits(), is_hopeless) ||
+      time_to_alarm(kernel_, true) != never)
+    return false;
+  end({Verdict::livelock, 0,
+       "livelock: a thread keeps sleeping and looking, and no thread is left to change what it sees"});
+  return true;
+}
+
+void Machine::shared_value_changed() {
+  // With no other thread to see the change, it is only part of this thread's state.
+  if (run_queue().runnable().size() < 2) return;
+  spins_.forget_reads();
+  note_progress();
+}
+
+void Machine::note_progress() {
+  spins_.progress();
+  if (!probing_) return;
+  probing_ = false;
+  choices_.set_defaults_only(false);
+  model_.set_sequential(false);
+}
+
+}  // namespace fastlock::explorer
