@@ -22,7 +22,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [seeds, audit, faults, compat, fuzz]
+        step: [seeds, audit, faults, compat, field, fuzz]
     env:
       STEP: ${{ matrix.step }}
     steps:
@@ -39,6 +39,7 @@ jobs:
           path: |
             build/nightly
             build/compat/saved-*
+            build/field/*.txt
             build/fuzz/*-crash-*
             build/fuzz/*-timeout-*
             build/fuzz/*-leak-*

@@ -7,6 +7,8 @@ endfunction()
 fastlock_add_script_test(Install.ChoosesPackagesForTheMachine ci/install_test.sh)
 fastlock_add_script_test(Lint.ChecksTheDirectionOfIncludes ci/includes_test.sh)
 fastlock_add_script_test(Nightly.RunsEveryStepAndKeepsEachFailure ci/nightly_test.sh)
+fastlock_add_script_test(Sysroot.IsMadeWholeOrNotAtAll ci/sysroot_test.sh)
+fastlock_add_script_test(Field.AcceptsOnlyTheExpectedVerdicts ci/field_test.sh)
 fastlock_add_script_test(Targets.AreReadAlikeByCMakeAndTheScripts toolchains/cmake/targets_test.sh)
 
 fastlock_add_script_test(Bench.Driver stress/bench/driver/driver_test.py)
