@@ -63,8 +63,7 @@ Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFi
                        replay.steps, " instructions, and came to '", name_of(outcome.ending.verdict), "' after ",
                        outcome.steps));
   }
-  const Account account = account_of(machine.modules(), log, outcome, replay.ordered_schedules);
-  return {outcome, account.ending, account.trace};
+  return {account_of(machine.modules(), log, outcome, replay.ordered_schedules), outcome};
 }
 
 }  // namespace fastlock::explorer

@@ -3,6 +3,7 @@
 
 #include "explorer/program/program.hpp"
 #include "explorer/replay/replay_file.hpp"
+#include "explorer/report/trace.hpp"
 
 namespace fastlock::explorer {
 
@@ -15,10 +16,8 @@ std::string model_name(const Isa& isa, std::string_view cpus);
 // For Launch::find_start: it finds the function of this name. Null if the name is empty.
 std::function<Address(const Module&)> start_finder(const std::string& name);
 
-struct Rerun {
+struct Rerun : Account {
   Outcome outcome;
-  std::string ending;  // One line.
-  std::string trace;
 };
 
 // Throws Error if the replay is not of this program, or the schedule does not end as it did.

@@ -1,6 +1,8 @@
 // The short names that a trace gives to places in the code, to addresses and to values.
 #include "explorer/report/names.hpp"
 
+#include <utility>
+
 #include "base/text.hpp"
 
 namespace fastlock::explorer {
@@ -106,10 +108,10 @@ Names::Where Names::find(Site site) const {
   for (const EventLog::Caller& caller : log_.backtrace(site)) {
     for (const SourcePlace& place : places_of(caller)) {
       if (is_users(place) && library.empty() && nameless) library.push_back(*nameless);
-      if (is_users(place) && library.empty()) return {with_line(place), with_line(place), true, false};
+      if (is_users(place) && library.empty()) return {with_line(place), with_line(place), true, false, place};
       if (is_users(place)) {
         const std::string from = concat(", called from ", with_line(place));
-        return {library.front() + from, library.back() + from, true, true};
+        return {library.front() + from, library.back() + from, true, true, place};
       }
       if (place.function.empty() && library.empty() && module_at(caller.pc) != modules_.data())
         nameless = nameless.value_or(code_address(caller.pc));
@@ -122,6 +124,27 @@ Names::Where Names::find(Site site) const {
   const std::string text =
       function.empty() ? code_address(site.pc) : concat(function, " (", code_address(site.pc), ")");
   return {text, text, false, true};
+}
+
+// A run of calls inside libraries is one line, which names the outermost.
+std::string Names::stack(Site site) const {
+  Strings lines;
+  std::string library;
+  for (const EventLog::Caller& caller : log_.backtrace(site)) {
+    for (const SourcePlace& place : places_of(caller)) {
+      if (is_users(place)) {
+        if (!library.empty()) lines.push_back(std::exchange(library, ""));
+        lines.push_back(with_line(place));
+      } else if (!where(site).has_source) {
+        lines.push_back(place.function.empty() ? code_address(caller.pc) : printable(short_name(place.function)));
+      } else if (!place.function.empty() && !is_atomic_helper(place)) {
+        library = printable(short_name(place.function));
+      }
+    }
+  }
+  std::string text;
+  for (const std::string& line : lines) text += concat("    ", line, "\n");
+  return text;
 }
 
 std::string Names::address(Address address) const {

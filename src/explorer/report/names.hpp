@@ -21,16 +21,25 @@ class Names {
     std::string outer;        // The same, but with the library function that the user called: abort, not its helpers.
     bool has_source = false;  // The user's code is among the callers,
     bool in_library = false;  // and whether the site itself is outside it.
+    SourcePlace source{};     // The innermost place in the user's code.
   };
   const Where& where(Site site) const;
 
   bool is_variable(Address address) const { return variable(address).has_value(); }
   bool is_global(Address address) const { return log_.is_global(address); }
   int handled_signal(Site site) const { return log_.handled_signal(site); }
-  std::string address(Address address) const;
-  std::string value(std::uint64_t value, unsigned size) const;
+  // What an event's address was called at the time, and a value that it saw.
+  std::string memory(const Event& event) const { return address(event.address); }
+  std::string value(const Event& event, std::uint64_t seen) const { return value(seen, event.size); }
+  // Lines that explain the aliases which those two have given out; or nothing.
+  std::string legend() const { return {}; }
+
+  // A line for each call, innermost first, each indented.
+  std::string stack(Site site) const;
 
  private:
+  std::string address(Address address) const;
+  std::string value(std::uint64_t value, unsigned size) const;
   Where find(Site site) const;
   std::vector<SourcePlace> places_of(const EventLog::Caller& caller) const;
   const Module* module_at(Address address) const;

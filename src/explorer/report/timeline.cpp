@@ -2,6 +2,7 @@
 #include "explorer/report/timeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/table.hpp"
 
@@ -38,37 +39,22 @@ class Timeline {
     }
   }
 
-  std::string format() const {
-    const std::set<std::size_t> chosen = selection();
-    std::map<ThreadId, std::size_t> widths;
-    for (const std::size_t index : chosen) {
-      std::size_t& width = widths[events_[index]->thread];
-      width = std::max({width, describe(*events_[index]).size(), main_lane.size()});
+  std::vector<Row> rows(std::span<const Event* const> all, const std::set<std::size_t>& cited) const {
+    std::set<const Event*> chosen;
+    for (const std::size_t index : selection()) chosen.insert(events_[index]);
+    std::map<Position, std::size_t> stores;
+    std::vector<Row> rows;
+    for (const Event* event : all) {
+      const Names::Where& where = names_.where(event->site);
+      if (is_store(*event)) stores[event->serial] = rows.size();
+      rows.push_back({event->thread, describe(*event), is_access(*event) ? where.inner : where.outer, where.source,
+                      chosen.contains(event), cited.contains(rows.size())});
+      if (stores.contains(event->missed)) rows.back().missed = stores.at(event->missed);
     }
-    const auto row = [&](auto cell, const std::string& where) {
-      std::string line = " ";
-      for (const auto& [thread, width] : widths) line += concat(" ", padded(cell(thread), width), " |");
-      return concat(line, " ", where, "\n");
-    };
-    std::string text =
-        row([](ThreadId thread) { return thread == 0 ? std::string(main_lane) : thread_name(thread); }, "where");
-    text += row([&](ThreadId thread) { return std::string(widths.at(thread), '-'); }, "-----");
-    std::size_t next = 0;
-    for (const std::size_t index : chosen) {
-      if (index != next)
-        text += row([](ThreadId) { return ":"; }, concat("(", count_of(index - next, "event"), " not shown)"));
-      const Event& event = *events_[index];
-      const Names::Where& where = names_.where(event.site);
-      text += row([&](ThreadId thread) { return thread == event.thread ? describe(event) : ""; },
-                  is_access(event) ? where.inner : where.outer);
-      next = index + 1;
-    }
-    return text;
+    return rows;
   }
 
  private:
-  static constexpr std::string_view main_lane = "T0 (main)";
-
   // What the C library does for itself, such as counting threads, or using a word that has no name.
   bool is_plumbing(const Event& event) const {
     if (!has_source_ || (!is_access(event) && event.kind != Kind::fence)) return false;
@@ -114,12 +100,11 @@ class Timeline {
   }
 
   std::string describe(const Event& event) const {
-    const std::string place = names_.address(event.address);
-    if (event.kind == Kind::load)
-      return concat("load ", place, " -> ", names_.value(event.value, event.size), marks(event));
+    const std::string place = names_.memory(event);
+    if (event.kind == Kind::load) return concat("load ", place, " -> ", names_.value(event, event.value), marks(event));
     if (is_store(event))
-      return concat(event.kind == Kind::update ? "update " : "store ", place, " = ",
-                    names_.value(event.value, event.size), marks(event));
+      return concat(event.kind == Kind::update ? "update " : "store ", place, " = ", names_.value(event, event.value),
+                    marks(event));
     if (event.kind == Kind::delay) return concat("load ", place, " is delayed");
     if (event.kind == Kind::end) return concat("** ", name_of(verdict_), " **");
     std::string text = event.text;
@@ -136,9 +121,37 @@ class Timeline {
 
 }  // namespace
 
-std::string format_timeline(std::span<const Event* const> events, const std::set<std::size_t>& cited,
-                            const Names& names, Verdict verdict) {
-  return Timeline(events, cited, names, verdict).format();
+std::vector<Row> timeline_rows(std::span<const Event* const> events, const std::set<std::size_t>& cited,
+                               const Names& names, Verdict verdict) {
+  return Timeline(events, cited, names, verdict).rows(events, cited);
+}
+
+std::string format_timeline(std::span<const Row> rows, bool in_full) {
+  constexpr std::string_view main_lane = "T0 (main)";
+  std::map<ThreadId, std::size_t> widths;
+  for (const Row& row : rows) {
+    if (row.shown || in_full) widths[row.thread] = std::max({widths[row.thread], row.text.size(), main_lane.size()});
+  }
+  const auto line = [&](auto cell, const std::string& where) {
+    std::string text = " ";
+    for (const auto& [thread, width] : widths) text += concat(" ", padded(cell(thread), width), " |");
+    return concat(text, " ", where, "\n");
+  };
+  std::string text =
+      line([&](ThreadId thread) { return thread == 0 ? std::string(main_lane) : thread_name(thread); }, "where");
+  text += line([&](ThreadId thread) { return std::string(widths.at(thread), '-'); }, "-----");
+  std::size_t hidden = 0;
+  for (const Row& row : rows) {
+    if (!row.shown && !in_full) {
+      ++hidden;
+      continue;
+    }
+    if (hidden != 0)
+      text +=
+          line([](ThreadId) { return ":"; }, concat("(", count_of(std::exchange(hidden, 0), "event"), " not shown)"));
+    text += line([&](ThreadId thread) { return thread == row.thread ? row.text : ""; }, row.where);
+  }
+  return text;
 }
 
 }  // namespace fastlock::explorer

@@ -9,8 +9,19 @@
 
 namespace fastlock::explorer {
 
-// `cited` holds the indices of the events that must appear.
-std::string format_timeline(std::span<const Event* const> events, const std::set<std::size_t>& cited,
-                            const Names& names, Verdict verdict);
+struct Row {
+  ThreadId thread = 0;
+  std::string text;   // What happened.
+  std::string where;  // In which function and on which line.
+  SourcePlace source;
+  bool shown = false;                   // The failure depends on it. The others are for a full timeline.
+  bool cited = false;                   // The cause names it.
+  std::optional<std::size_t> missed{};  // The row of the store that it missed.
+};
+
+// A row for each event. `cited` holds the indices of the events that the cause names.
+std::vector<Row> timeline_rows(std::span<const Event* const> events, const std::set<std::size_t>& cited,
+                               const Names& names, Verdict verdict);
+std::string format_timeline(std::span<const Row> rows, bool in_full = false);
 
 }  // namespace fastlock::explorer

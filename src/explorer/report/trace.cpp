@@ -44,12 +44,16 @@ class Trace {
                   names_.where(events_.back()->site).outer);
   }
 
-  std::string report(std::uint64_t ordered_schedules) {
+  Account account(std::uint64_t ordered_schedules) {
     // These come first, because the timeline shows the events that they cite.
-    std::string explanation = thread_states();
-    if (is_failure(outcome_.ending.verdict)) explanation += concat(causes(), verdict_on_memory(ordered_schedules));
-    return concat(format_timeline(events_, cited_, names_, outcome_.ending.verdict), "\n", output(),
-                  format_refusals(outcome_.reports), explanation);
+    Account account{ending()};
+    const std::string states = thread_states();
+    if (is_failure(outcome_.ending.verdict)) account.cause = concat(causes(), verdict_on_memory(ordered_schedules));
+    account.rows = timeline_rows(events_, cited_, names_, outcome_.ending.verdict);
+    const std::string timeline = format_timeline(account.rows);
+    account.details = concat(names_.legend(), output(), format_refusals(outcome_.reports), states);
+    account.trace = concat(timeline, "\n", account.details, account.cause);
+    return account;
   }
 
  private:
@@ -65,8 +69,8 @@ class Trace {
     cited_.insert(index);
     const Event& e = event(index);
     std::string what = e.kind == Kind::note ? "store-exclusive to " : "load of ";
-    if (is_store(e)) what = concat("store of ", names_.value(e.value, e.size), " to ");
-    return concat(thread_name(e.thread), "'s ", what, names_.address(e.address), " in ", names_.site(e.site));
+    if (is_store(e)) what = concat("store of ", names_.value(e, e.value), " to ");
+    return concat(thread_name(e.thread), "'s ", what, names_.memory(e), " in ", names_.site(e.site));
   }
 
   std::size_t commit_rank(const Event& store) const {
@@ -126,7 +130,7 @@ class Trace {
     const std::string missed = store ? cite(*store) : "an earlier store of another thread";
     std::string text =
         e.kind == Kind::load
-            ? concat(cite(index), " read the old value ", names_.value(e.value, e.size), ": it missed ", missed, ".")
+            ? concat(cite(index), " read the old value ", names_.value(e, e.value), ": it missed ", missed, ".")
             : concat(cite(index), " went ahead of ", missed, ", which ran earlier but was not yet visible.");
     if (!store) return text;
     if (const auto later = overtaker(*store, index))
@@ -137,7 +141,7 @@ class Trace {
   }
 
   std::string explain_late_load(std::size_t index) {
-    std::string text = concat(cite(index), " ran late, and read ", names_.value(event(index).value, event(index).size));
+    std::string text = concat(cite(index), " ran late, and read ", names_.value(event(index), event(index).value));
     const std::size_t issued = find(event(index).serial).value_or(index);
     cited_.insert(issued);
     std::string own;
@@ -236,10 +240,10 @@ class Trace {
       const auto store = last_store(*wait, !changed);
       if (changed) {
         lost += concat("Cause: a lost wake-up. ", thread_name(wait->thread), " went to sleep when ",
-                       names_.address(wait->address), " was ", names_.value(wait->expected, 4),
+                       names_.memory(*wait), " was ", names_.value(*wait, wait->expected),
                        ", and nothing woke it after ", store ? cite(*store) : "that changed", ".\n");
       } else if (store && !event(*store).order.kernel && event(*store).thread != wait->thread) {
-        held += concat("Cause: ", thread_name(wait->thread), " waits for ", names_.address(wait->address),
+        held += concat("Cause: ", thread_name(wait->thread), " waits for ", names_.memory(*wait),
                        ", which has not been zero since ", cite(*store), ".\n");
       }
     }
@@ -252,12 +256,11 @@ class Trace {
         concat(names_.where(state.site).outer, signal == 0 ? "" : concat(", in the handler of ", signal_name(signal)));
     if (state.kind == Kind::waiting)
       return state.address == 0 ? concat(state.text, " in ", site)
-                                : concat("waits on ", names_.address(state.address), " in ", site);
+                                : concat("waits on ", names_.memory(state), " in ", site);
     if (outcome_.ending.verdict != Verdict::livelock) return "runs in " + site;
-    return concat("spins in ", site,
-                  names_.is_variable(state.address)
-                      ? "; the last variable that it read is " + names_.address(state.address)
-                      : "");
+    return concat(
+        "spins in ", site,
+        names_.is_variable(state.address) ? "; the last variable that it read is " + names_.memory(state) : "");
   }
 
   std::string thread_states() {
@@ -297,8 +300,7 @@ class Trace {
 
 Account account_of(std::span<const Module> modules, const EventLog& log, const Outcome& outcome,
                    std::uint64_t ordered_schedules) {
-  Trace trace(modules, log, outcome);
-  return {trace.ending(), trace.report(ordered_schedules)};
+  return Trace(modules, log, outcome).account(ordered_schedules);
 }
 
 std::string format_refusals(const Reports& reports) {

@@ -4,12 +4,17 @@
 #include "explorer/core/event_log.hpp"
 #include "explorer/core/outcome.hpp"
 #include "explorer/program/program.hpp"
+#include "explorer/report/timeline.hpp"
 
 namespace fastlock::explorer {
 
 struct Account {
-  std::string ending;  // One line: what ended the schedule, in which thread, and where.
-  std::string trace;
+  std::string ending;   // One line: what ended the schedule, in which thread, and where.
+  std::string cause{};  // Lines that start with "Cause:", and say whether weak memory is to blame.
+  Strings blamed{};     // The places that the cause blames, as file:line. Failures with the same ones share a cause.
+  std::vector<Row> rows{};
+  std::string details{};  // Stacks, the program's output, and what the aliases mean.
+  std::string trace{};    // All but the ending, for a terminal.
 };
 // `ordered_schedules` is how many schedules without reordering were tried and did not show the failure.
 Account account_of(std::span<const Module> modules, const EventLog& log, const Outcome& outcome,
