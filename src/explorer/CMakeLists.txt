@@ -32,7 +32,7 @@ target_include_directories(fastlock_explorer_symbols PUBLIC ${PROJECT_SOURCE_DIR
 target_link_libraries(fastlock_explorer_symbols PRIVATE fastlock_llvm)
 target_compile_options(fastlock_explorer_symbols PRIVATE -O0 -g1)
 
-fastlock_explorer_sources(sources report/*.cpp replay/*.cpp audit/*.cpp litmus/*.cpp)
+fastlock_explorer_sources(sources report/*.cpp diagnosis/*.cpp replay/*.cpp audit/*.cpp litmus/*.cpp)
 add_library(fastlock_explorer STATIC ${sources})
 target_link_libraries(fastlock_explorer PUBLIC fastlock_explorer_engine fastlock_explorer_symbols
                       PRIVATE nlohmann_json::nlohmann_json)

@@ -65,7 +65,7 @@ foreach(mode IN LISTS modes)
         continue()
       elseif("--" IN_LIST arguments)
         run_in_explorer()
-        set(proof "no race in ")
+        set(proof "no failure in ")
       endif()
     endif()
     # Exit status 0 alone is no pass. A control has its own evidence.

@@ -54,10 +54,22 @@ class Catches(unittest.TestCase):
     def test_a_survivor_fails_the_run(self):
         nothing = {method: {} for method in trials.METHODS}
         caught = nothing | {"explore": {"riscv64": shell("explore", "", "riscv64")}}
-        text, status = report({"one": caught, "two": nothing}, ["x86_64", "riscv64"])
-        self.assertRegex(text, r"one +\| - +\| - +\| riscv64 +\| Some.Case +\|\n\| two .* SURVIVED")
+        text, status = report({"one": caught, "two": nothing}, ["x86_64", "riscv64"], {}, set())
+        self.assertRegex(text, r"one +\| - +\| - +\| riscv64 +\| - +\| Some.Case +\|\n\| two .* SURVIVED")
         self.assertEqual((text.splitlines()[-1], status), ("caught 1 of 2", 1))
-        self.assertEqual(report({"one": caught}, ["riscv64"])[1], 0)
+        self.assertEqual(report({"one": caught}, ["riscv64"], {}, set())[1], 0)
+
+    def test_a_missing_barrier_must_be_blamed_on_its_patch(self):
+        diff = "--- a/x/l.cpp\n+++ b/x/l.cpp\n@@ -7,3 +7,3 @@\n a\n-b\n+c\n d\n"
+        fault = fault_from("Source: x\nMode: heavy\nKind: Missing barrier\n" + diff)
+        self.assertEqual((fault.patched_places, fault.is_missing_barrier), ({"l.cpp:8"}, True))
+        self.assertTrue(fault.is_blamed_by("FAILED\nCause: in f (w.hpp:1)\n  called from g (l.cpp:8)\n"))
+        self.assertFalse(fault.is_blamed_by("Cause: in f (l.cpp:80) and (all.cpp:8)\nLater: g (l.cpp:8)\n"))
+        caught = {"one": {method: {"a": shell("explore", "")} for method in trials.METHODS}}
+        text, status = report(caught, ["a", "b"], {"one": {"a": True, "b": False}}, {"one"})
+        self.assertEqual((status, "for 0 of 1 missing barriers" in text), (1, True))
+        self.assertEqual(report(caught, ["a"], {"one": {"a": False}}, set())[1], 0)
+        self.assertEqual(report(caught, ["a"], {"one": {"a": True}}, {"one"})[1], 0)
 
 
 class Patches(unittest.TestCase):

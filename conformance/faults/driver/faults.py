@@ -44,6 +44,7 @@ class Hunt:
         self.clean_digests = scratch.digests()
         self.tests = [test for test in scratch.tests() if test.mode in modes and not test.must_fail]
         self.saw_failure = False
+        self.blames: dict[str, dict[str, bool]] = {}  # By fault and target: whether the cause names a patched line.
         self.limits: dict[Test, float] = {}
         progress(f"Running {len(self.tests)} tests with no fault")
         for method in METHODS:
@@ -85,6 +86,10 @@ class Hunt:
                     progress(f"  {test.name} {ending.verdict.value}")
                 if ending.verdict == Verdict.FAILED:
                     self.saw_failure = True
+                if ending.is_catch and method == "explore":
+                    self.blames.setdefault(fault.name, {})[target] = fault.is_blamed_by(ending.output)
+                    if fault.is_missing_barrier and not self.blames[fault.name][target]:
+                        progress(ending.output)
                 if ending.is_catch:
                     found[target] = test
                     return
@@ -93,19 +98,27 @@ class Hunt:
         return {target: found[target] for target in targets if target in found}
 
 
-def report(results: dict[str, Catches], targets: list[str]) -> tuple[str, int]:
-    """The table, in Markdown, and the exit status."""
-    rows = [["Fault", *map(str.capitalize, METHODS), "For example"]]
+def report(
+    results: dict[str, Catches], targets: list[str], blames: dict[str, dict[str, bool]], barriers: set[str]
+) -> tuple[str, int]:
+    """The table, in Markdown, and the exit status. The cause must name a patched line for each of `barriers`."""
+    rows = [["Fault", *map(str.capitalize, METHODS), "Cause names the patch", "For example"]]
     caught = 0
     for name, catches in sorted(results.items()):
         cells = ["all" if list(catches[method]) == targets else ", ".join(catches[method]) or "-" for method in METHODS]
         example = next((test.case for method in METHODS for test in catches[method].values()), None)
-        rows.append([name, *cells, example or "SURVIVED"])
+        named = [target for target in targets if blames.get(name, {}).get(target)]
+        blame = "yes" if len(named) == len(blames.get(name, {})) else ", ".join(named) or "no"
+        rows.append([name, *cells, blame if name in blames else "-", example or "SURVIVED"])
         caught += example is not None
     widths = [max(map(len, column)) for column in zip(*rows)]
     rows.insert(1, ["-" * width for width in widths])
     lines = ["| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |" for row in rows]
-    return "\n".join([*lines, "", f"caught {caught} of {len(results)}"]), 0 if caught == len(results) else 1
+    explained = sum(all(blames[name].values()) for name in barriers if name in blames)
+    expected = len(barriers & blames.keys())
+    totals = [f"the cause names the patch for {explained} of {expected} missing barriers"] if expected else []
+    text = "\n".join([*lines, "", *totals, f"caught {caught} of {len(results)}"])
+    return text, 0 if caught == len(results) and explained == expected else 1
 
 
 def main() -> int:
@@ -136,7 +149,8 @@ def main() -> int:
         for number, fault in enumerate(sorted(faults, key=lambda fault: fault.changes_a_header), 1):
             progress(f"[{number}/{len(faults)}] {fault.name}")
             results[fault.name] = hunt.catches(fault)
-    text, status = report(results, list(hunt.clean_digests))
+    barriers = {fault.name for fault in faults if fault.is_missing_barrier}
+    text, status = report(results, list(hunt.clean_digests), hunt.blames, barriers)
     print(text)
     return status
 

@@ -18,10 +18,33 @@ class Fault:
     name: str
     mode: str
     diff: str
+    is_missing_barrier: bool = False
 
     @property
     def changes_a_header(self) -> bool:
         return re.search(r"^\+\+\+ \S+\.hpp$", self.diff, re.MULTILINE) is not None
+
+    @property
+    def patched_places(self) -> set[str]:
+        """As a trace names them: each line that it adds or changes."""
+        places: set[str] = set()
+        name, number = "", 0
+        for line in self.diff.splitlines():
+            if line.startswith("+++ "):
+                name = line.rsplit("/", 1)[-1]
+            elif hunk := re.match(r"@@ \S+ \+(\d+)", line):
+                number = int(hunk[1])
+            elif line.startswith("+"):
+                places.add(f"{name}:{number}")
+                number += 1
+            elif not line.startswith(("-", "\\")):
+                number += 1
+        return places
+
+    def is_blamed_by(self, report: str) -> bool:
+        """Whether the first cause in the explorer's report names a patched line."""
+        cause = re.search(r"^Cause:.*(\n .*)*", report, re.MULTILINE)
+        return cause is not None and not self.patched_places.isdisjoint(re.findall(r"\(([\w.]+:\d+)\)", cause[0]))
 
 
 def read_fault(path: Path) -> Fault:
@@ -36,7 +59,10 @@ def read_fault(path: Path) -> Fault:
     mode = fields.get("mode", "").lower()
     if mode not in MODES:
         raise FaultError(f"{path.name} needs a line 'Mode:' with one of: {', '.join(MODES)}")
-    return Fault(path.stem, mode, text[start.start() :].rstrip("\n") + "\n")
+    kind = fields.get("kind", "").lower()
+    if kind not in ("", "missing barrier"):
+        raise FaultError(f"{path.name} has an unknown 'Kind:'. The only one is 'missing barrier'")
+    return Fault(path.stem, mode, text[start.start() :].rstrip("\n") + "\n", kind != "")
 
 
 def read_faults(folder: Path, names: list[str]) -> list[Fault]:

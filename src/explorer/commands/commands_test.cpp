@@ -30,7 +30,7 @@ std::string trace_in(const std::string& report) {
 TEST_P(ExploreCommand, NamesTheLinesOfAMissingRelease) {
   const std::string report = explore("ordering", "spin_lock_without_release", {"--schedules", "1000"});
   if (GetParam() == "x86_64") {
-    EXPECT_TRUE(mentions(report, {"exit 0\n", "no race in 1000 schedules", "untried schedules may hold one"}));
+    EXPECT_TRUE(mentions(report, {"exit 0\n", "no failure in 1000 schedules", "untried schedules may hold one"}));
     return;
   }
   const std::string function = " in increment_and_unlock_relaxed ";
@@ -111,7 +111,7 @@ TEST_P(ExploreCommand, KeepsTheFailuresThatCameBeforeWhatItCannotRun) {
 
 TEST_P(ExploreCommand, IsInconclusiveUntilEveryExpectedOutcomeIsSeen) {
   EXPECT_TRUE(mentions(explore("endings", "reaches_its_window", {"--schedules", "300"}),
-                       {"exit 0\n", " schedules: halfway\n", " schedules: outside\n", "no race in 300 schedules"}));
+                       {"exit 0\n", " schedules: halfway\n", " schedules: outside\n", "no failure in 300 schedules"}));
   EXPECT_TRUE(
       mentions(explore("endings", "reaches_its_window", {"--schedules", "1"}), {"exit 3\n", "came: halfway\n"}));
   EXPECT_TRUE(

@@ -5,11 +5,11 @@
 
 #include "base/progress_line.hpp"
 #include "explorer/core/scripted_policy.hpp"
+#include "explorer/diagnosis/shrink.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/program/symbols.hpp"
 #include "explorer/replay/rerun.hpp"
 #include "explorer/report/trace.hpp"
-#include "explorer/search/shrink.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -215,11 +215,11 @@ class Exploration {
                "INCONCLUSIVE: the program's threads had all ended before the schedules began");
     } else if (!total_.had_choices) {
       conclude(ExitStatus::passed,
-               concat("no race", model, ": the program started no thread, so there was nothing to search"));
+               concat("no failure", model, ": the program started no thread, so there was nothing to search"));
     } else {
       if (request_.keep_going) report_counts();
       conclude(ExitStatus::passed,
-               concat("no race in ", schedules, model, "; the budget is spent, and untried schedules may hold one"));
+               concat("no failure in ", schedules, model, "; the budget is spent, and untried schedules may hold one"));
     }
   }
 
@@ -255,7 +255,7 @@ class Exploration {
             .cpu = std::string(launch_.cpu->name),
             .arguments = launch_.arguments,
             .environment = launch_.environment,
-            .contended = finding.contended,
+            .contended = shrunk.contended,
             .choices = shrunk.outcome.choices,
             .ordered_schedules = shrunk.ordered_schedules,
             .verdict = shrunk.outcome.ending.verdict,
@@ -266,11 +266,13 @@ class Exploration {
             .from = guest_.arguments().from,
             .waits_for_mark = launch_.waits_for_mark,
             .step_limit = launch_.step_limit,
-            .memory_limit = launch_.memory_limit};
+            .memory_limit = launch_.memory_limit,
+            .found_in = finding.schedule,
+            .shrinker_gave_up = shrunk.gave_up};
   }
 
   void report_finding(const Finding& finding) {
-    const Replay replay = replay_of(finding, shrink(launch_, finding));
+    const Replay replay = replay_of(finding, shrink(*std::make_unique<Laboratory>(launch_, finding.snapshot), finding));
     const Rerun shown = rerun(guest_.program(), replay, launch_.files);
     if (replay.verdict == Verdict::unsupported) {
       report_.status = ExitStatus::error;
@@ -279,8 +281,11 @@ class Exploration {
     }
     conclude(status_of(replay.verdict),
              concat(is_failure(replay.verdict) ? "FAILED: " : "INCONCLUSIVE: ", shown.ending));
-    report_.text += concat("Found in schedule ", finding.schedule, " under the ", model_name(isa_, launch_.cpu->name),
-                           " model.\n\n", shown.trace);
+    const std::string model = concat(" under the ", model_name(isa_, launch_.cpu->name), " model");
+    report_.text += finding.outcome.started_threads ? concat("Found in schedule ", finding.schedule, model, ".")
+                                                    : concat("That was in the program's start-up", model,
+                                                             ", before there was any schedule to choose.");
+    report_.text += "\n\n" + shown.trace;
     report_limits();
     if (request_.keep_going) report_counts();
     report_.repeat = command_to_repeat(*launch_.cpu, finding.schedule);

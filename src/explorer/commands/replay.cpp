@@ -41,8 +41,8 @@ bool starts_as_a_pack(const fs::path& file) {
   return is_pack(start);
 }
 
-ExitStatus show_replay(const Program& program, const Replay& saved, std::shared_ptr<HostFiles> files) {
-  const Rerun shown = rerun(program, saved, std::move(files));
+ExitStatus show_replay(const Program& program, const Replay& saved, std::shared_ptr<HostFiles> files, bool in_full) {
+  const Rerun shown = rerun(program, saved, std::move(files), in_full);
   if (!is_failure(saved.verdict) && saved.verdict != Verdict::limit) throw Error("it holds no failure");
   std::cout << concat(is_failure(saved.verdict) ? "FAILED: " : "INCONCLUSIVE: ", shown.ending, "\nReplayed under the ",
                       model_name(*program.isa, saved.cpu), " model.\n\n", shown.trace);
@@ -53,9 +53,11 @@ ExitStatus run_replay(CommandLine& line) {
   std::string file;
   std::string path;
   std::string sysroot;
+  bool in_full = false;
   line.option("FILE", "", "A schedule or a pack that fastlock explore saved", file);
   line.option("PROGRAM", "", "After --, the program, if it has moved", path);
   line.option("--sysroot", "DIR", "The sysroot, if it has moved", sysroot);
+  line.flag("--full", "Show every event", in_full);
   line.require("FILE");
   line.parse();
 
@@ -64,12 +66,13 @@ ExitStatus run_replay(CommandLine& line) {
     if (is_pack(bytes)) {
       if (!path.empty() || !sysroot.empty()) throw Error("a pack has its own program and files");
       Pack pack = parse_pack(bytes);
-      return show_replay(parse_elf(std::move(pack.program)), pack.replay, pack.files);
+      return show_replay(parse_elf(std::move(pack.program)), pack.replay, pack.files, in_full);
     }
     const Replay saved = parse_replay(bytes);
     if (path.empty()) path = find_saved_program(saved, file);
     const Program program = load_program(path);
-    return show_replay(program, saved, find_saved_files(saved, {fs::absolute(file), fs::absolute(path), sysroot}));
+    return show_replay(program, saved, find_saved_files(saved, {fs::absolute(file), fs::absolute(path), sysroot}),
+                       in_full);
   } catch (const Error& error) {
     throw Error(concat("cannot replay ", shell_word(file), ": ", error.what()));
   }

@@ -8,7 +8,7 @@ void Choices::start(Policy& policy) {
   defaults_only_ = false;
   counts_.clear();
   made_.clear();
-  points_ = 0;
+  points_ = preemptions_ = 0;
   had_other_choice_ = false;
 }
 
@@ -31,6 +31,7 @@ ThreadId Choices::choose_thread(ThreadId current, Turn turn, std::span<const Thr
   if (runnable.size() < 2 || !open()) return usual;
   ++points_;
   const ThreadId chosen = policy_->choose_thread(choice, turn, runnable);
+  if (turn != Turn::blocked && (chosen == nobody ? usual : chosen) != current) ++preemptions_;
   if (chosen == nobody || chosen == usual) return usual;
   choice.value = chosen + 1U;
   made_.push_back(choice);

@@ -72,6 +72,7 @@ class Choices {
 
   const std::vector<Choice>& made() const { return made_; }
   std::uint32_t points() const { return points_; }
+  std::uint32_t preemptions() const { return preemptions_; }
   bool had_alternatives() const { return points_ != 0 || had_other_choice_; }
 
  private:
@@ -83,6 +84,7 @@ class Choices {
   std::vector<std::array<std::uint32_t, choice_names.size()>> counts_;
   std::vector<Choice> made_;
   std::uint32_t points_ = 0;
+  std::uint32_t preemptions_ = 0;
   bool had_other_choice_ = false;
 };
 

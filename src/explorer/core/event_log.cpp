@@ -21,10 +21,10 @@ void EventLog::leave(Place& place) {
   place.site.frame = frames_[place.site.frame].parent;
 }
 
-void EventLog::step(ThreadId thread, Address pc) {
+void EventLog::step(ThreadId thread, Address pc, std::uint64_t steps) {
   Place& here = place(thread);
   if (std::exchange(here.entering, false)) {
-    enter(here, {here.site.frame, here.site.pc, 0});
+    enter(here, {here.site.frame, here.site.pc, 0, 0, pc});
   } else if (!here.calls.empty() && here.calls.back().return_address == pc && pc != 0) {
     leave(here);
   }
@@ -34,6 +34,7 @@ void EventLog::step(ThreadId thread, Address pc) {
     enter(here, frame);
   }
   here.site.pc = pc;
+  here.site.step = steps;
 }
 
 void EventLog::call(ThreadId thread, Address return_address, Address stack) {
@@ -45,7 +46,7 @@ void EventLog::call(ThreadId thread, Address return_address, Address stack) {
 }
 
 void EventLog::enter_handler(ThreadId thread, Address pc, Address stack, int signal) {
-  step(thread, pc);
+  step(thread, pc, site(thread).step);
   place(thread).calls.push_back({0, stack});
   enter(place(thread), {site(thread).frame, pc, signal});
 }
@@ -65,16 +66,18 @@ int EventLog::handled_signal(Site site) const {
 
 void EventLog::add_at(Site site, Event event) {
   constexpr std::size_t most_events = 500'000;
-  if (events_.size() == most_events) events_.pop_front();
+  was_cut_ = events_.size() == most_events;
+  if (was_cut_) events_.pop_front();
   event.site = site;
   events_.push_back(std::move(event));
 }
 
 std::vector<EventLog::Caller> EventLog::backtrace(Site site) const {
   constexpr std::size_t deepest = 32;
-  std::vector<Caller> callers{{site.pc, frames_[site.frame].entry}};
+  std::vector<Caller> callers{{site.pc, frames_[site.frame].entry, frames_[site.frame].callee}};
   for (auto frame = site.frame; frame != 0 && callers.size() < deepest; frame = frames_[frame].parent)
-    callers.push_back({frames_[frame].call, frames_[frames_[frame].parent].entry});
+    callers.push_back(
+        {frames_[frame].call, frames_[frames_[frame].parent].entry, frames_[frames_[frame].parent].callee});
   return callers;
 }
 

@@ -15,6 +15,7 @@ namespace fastlock::explorer {
 struct Site {
   Address pc = 0;
   std::uint32_t frame = 0;
+  std::uint64_t step = 0;  // How many instructions the schedule had begun.
 };
 
 struct Event {
@@ -38,9 +39,10 @@ struct Event {
   std::uint64_t value = 0;
   std::uint64_t expected = 0;
   Order order{};
-  Position serial = 0;  // Names a store, or ties a late load to its delay.
-  Position missed = 0;  // An earlier store of another thread that this access went ahead of.
-  std::string text{};   // Of a note. "{}" stands for `address`.
+  Position serial = 0;     // Names a store, or ties a late load to its delay.
+  Position missed = 0;     // An earlier store of another thread that this access went ahead of.
+  Position read_from = 0;  // The serial of the store that a load read.
+  std::string text{};      // Of a note. "{}" stands for `address`.
   Site site{};
 };
 
@@ -49,6 +51,9 @@ inline bool is_store(const Event& event) {
   return event.kind == Event::Kind::store || event.kind == Event::Kind::update;
 }
 inline bool is_access(const Event& event) { return is_store(event) || event.kind == Event::Kind::load; }
+inline bool is_reordered(const Event& event) {
+  return event.missed != 0 || (event.kind == Event::Kind::load && event.serial != 0);
+}
 inline bool overlap(const Event& a, const Event& b) {
   return a.address < b.address + b.size && b.address < a.address + a.size;
 }
@@ -56,7 +61,7 @@ inline bool overlap(const Event& a, const Event& b) {
 class EventLog {
  public:
   // Follows each thread through calls and returns. `stack` is read only for a call.
-  void step(ThreadId thread, Address pc);
+  void step(ThreadId thread, Address pc, std::uint64_t steps);
   void call(ThreadId thread, Address return_address, Address stack);
 
   // A signal's handler counts as called from `pc`, which it interrupted.
@@ -80,11 +85,17 @@ class EventLog {
   void add(const Event& event) { add_at(site(event.thread), event); }
   void add_at(Site site, Event event);
 
-  void forget_events() { events_.clear(); }
+  void forget_events() {
+    events_.clear();
+    was_cut_ = false;
+  }
+  void forget_threads() { places_.clear(); }  // A Site from before stays valid.
+  bool was_cut() const { return was_cut_; }   // Its oldest events made room for others.
   const std::deque<Event>& events() const { return events_; }
   struct Caller {
     Address pc;
-    Address entry;  // Where its function's call first led into another image, or 0. That skips the caller's stub.
+    Address entry;   // Where its function's call first led into another image, or 0. That skips the caller's stub.
+    Address callee;  // Where that call led. It is in another function if that has ended with a jump.
   };
   std::vector<Caller> backtrace(Site site) const;  // Innermost first.
 
@@ -94,6 +105,7 @@ class EventLog {
     Address call;
     int signal;
     Address entry = 0;
+    Address callee = 0;
 
     auto operator<=>(const Frame&) const = default;
   };
@@ -117,6 +129,7 @@ class EventLog {
   void leave(Place& place);
 
   std::deque<Event> events_;
+  bool was_cut_ = false;
   std::vector<Place> places_;
   std::vector<Frame> frames_{{0, 0, 0}};
   std::map<Frame, std::uint32_t> frame_numbers_;

@@ -37,6 +37,7 @@ struct Outcome {
   bool awaited_mark = false;        // Start-up went on past the first thread.
   std::uint64_t steps = 0;
   std::uint32_t points = 0;
+  std::uint32_t preemptions = 0;  // Switches away from a thread that could have run on, for fairness too.
   std::vector<Choice> choices;
   std::vector<Address> learnt;  // Contended cells that it was not told of.
   std::string output;

@@ -57,6 +57,7 @@ struct Instruction {
   std::uint8_t cleared = no_register;    // Is set to zero by a counter read.
   std::uint8_t size = 0;
   bool is_call = false;
+  bool follows_fence = false;  // An Interceptor has put a full one before it.
 
   bool operator==(const Instruction&) const = default;
 };

@@ -29,7 +29,8 @@ CallResult futex_wait(Kernel& kernel, const Arguments& arguments, std::uint32_t 
   if (wakening == Wakening::interrupted && action_that_is_due(kernel)) return kernel.wait(wait, may_repeat);
   const Address word = wait.futex.word;
   if (kernel.read_futex(word) != wait.expected) {
-    if (kernel.keeps_log()) kernel.note("futex wait on {}: it has changed", word);
+    if (kernel.keeps_log())
+      kernel.note(concat("futex wait on {}: it is no longer ", static_cast<std::int32_t>(wait.expected)), word);
     return {.value = -EAGAIN, .idle = true};
   }
   // Never EINTR, which sem_wait would pass on although no handler ran.
@@ -37,7 +38,8 @@ CallResult futex_wait(Kernel& kernel, const Arguments& arguments, std::uint32_t 
     if (kernel.keeps_log()) kernel.note("futex wait on {}: wakes spuriously", word);
     return {};
   }
-  if (kernel.keeps_log()) kernel.note("futex wait on {}: sleeps", word);
+  if (kernel.keeps_log())
+    kernel.note(concat("futex wait on {}: sleeps while it is ", static_cast<std::int32_t>(wait.expected)), word);
   return kernel.wait(wait, may_repeat);
 }
 

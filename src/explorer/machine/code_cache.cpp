@@ -30,6 +30,15 @@ const Instruction* CodeCache::decode(Address pc) {
   return steps_[number].instruction;
 }
 
+Instruction CodeCache::decode_and_forget(Address pc) {
+  if (const auto known = pages_.find(pc - pc % page::size); known != pages_.end()) {
+    Step& step = steps_[slots_[known->second.first_slot + (pc % page::size >> alignment_bits_)]];
+    step.pc = no_pc;
+    step.instruction = nullptr;
+  }
+  return isa_.decode(disassembler_, bytes_at(pc));
+}
+
 CodeCache::Step* CodeCache::follow_jump(Address pc) {
   const Instruction* instruction = find(pc);
   if (!instruction) return &steps_[0];

@@ -39,6 +39,7 @@ class CodeCache {
   }
   // From a trusted page. One that find() will not give lasts until the next call.
   const Instruction* decode(Address pc);
+  Instruction decode_and_forget(Address pc);  // So that find() no longer gives it.
   const Disassembly& disassembly(Address pc, std::size_t size);
   std::string text(Address pc) const { return disassembler_.text(bytes_at(pc)); }
 

@@ -200,6 +200,7 @@ void Executor::any_instruction(Address pc) {
   }
   begin(pc, instruction);
   if (log_) follow_calls();
+  if (instruction->follows_fence && model_) model_->fence(thread_, full_fence);
   settle(instruction->reads | instruction->writes);
   propagate_views(instruction->reads, instruction->writes);
   if (instruction->operation != Operation::ordinary) begin_special();
@@ -245,7 +246,7 @@ bool Executor::may_fetch_from(Address address) {
 }
 
 void Executor::follow_calls() {
-  log_->step(thread_, pc_);
+  log_->step(thread_, pc_, steps_);
   if (instruction_->is_call) log_->call(thread_, pc_ + instruction_->size, cpu_.get(isa_.stack_pointer));
 }
 

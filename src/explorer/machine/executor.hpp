@@ -52,6 +52,7 @@ class Executor {
   // the handler shares with the code that it interrupted become contended, so that later schedules stop at them.
   void watch_handler(Address frame, Position since = 0);
 
+  CodeCache& code() { return code_; }
   Cpu& cpu() { return cpu_; }
   Address pc() const { return pc_; }
   std::uint64_t steps() const { return steps_; }

@@ -52,6 +52,15 @@ Outcome Machine::run(Policy& policy, std::uint64_t step_limit) {
   return outcome();
 }
 
+void Machine::set_log(EventLog* log) {
+  if (phase_ == Phase::unstarted) start_up();
+  log_ = log;
+  if (!log) return;
+  log->forget_events();
+  log->forget_threads();
+  for (const Module& module : *kernel_snapshot_.modules) log->add_image(module.begin, module.end);
+}
+
 void Machine::start_up() {
   ScriptedPolicy defaults({});
   choices_.start(defaults);
@@ -254,6 +263,7 @@ Outcome Machine::outcome() {
           .awaited_mark = waits_for_mark(),
           .steps = executor().steps(),
           .points = choices_.points(),
+          .preemptions = choices_.preemptions(),
           .choices = choices_.made(),
           .learnt = model_.learnt(),
           .output = kernel_.state.output,

@@ -21,6 +21,12 @@ class Machine : Executor::Host {
   // A long run is cut off at this time, and shows nothing.
   void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
 
+  // For the schedules that follow, each of which starts it afresh. It lacks the calls that start-up was in.
+  void set_log(EventLog* log);
+  // The instruction that the last run had there. From now on, the launch's Interceptor is asked about it.
+  Instruction hand_to_interceptor(Address pc) { return cores_.front().executor.code().decode_and_forget(pc); }
+  std::string text_at(Address pc) { return cores_.front().executor.code().text(pc); }
+
   void start_up();  // The first run does this if it has not been done.
   // For after start-up. There is none if the program ended there.
   std::shared_ptr<const Snapshot> snapshot();

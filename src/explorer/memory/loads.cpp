@@ -69,6 +69,7 @@ MemoryModel::Reading MemoryModel::read(const Access& access, Cell& cell, ReadKin
   const Forwarded own = cell.buffered == 0 ? Forwarded{} : forward(access, cell, kind);
   Reading reading;
   if (own.mask != mask) reading = read_committed(access, mask & ~own.mask, cell, bound, kind, expected);
+  if (own.mask != 0) reading.source = own.serial;
   reading.value |= own.value >> access.shift();
   reading.at = std::max({reading.at, bound, own.view});
   return reading;
@@ -88,7 +89,7 @@ MemoryModel::Forwarded MemoryModel::forward(const Access& access, const Cell& ce
     if (store.atomic && (rules_.update_is_one_event || access.order.acquire)) allowed = false;
     if (rules_.total_store_order && !covers) allowed = false;
     own = {(own.value & ~mask) | (store.value & mask), own.mask | mask,
-           covers ? store.view : std::max(own.view, store.view)};
+           covers ? store.view : std::max(own.view, store.view), store.serial};
   }
   if (allowed) return own;
   commit_if(thread, overlaps);
@@ -128,6 +129,7 @@ MemoryModel::Reading MemoryModel::read_committed(const Access& access, std::uint
   const bool forwarded =
       kind == ReadKind::plain && store.thread == thread.id && !store.atomic && (mask & ~store.mask) == 0;
   reading.value = value_of(reading.store);
+  reading.source = store.serial;
   reading.at = std::max(bound, forwarded ? store.view : store.at);
   return reading;
 }
@@ -146,7 +148,8 @@ Loaded MemoryModel::finish_load(const Access& access, const Cell& cell, const Re
                                                              .value = reading.value,
                                                              .order = access.order,
                                                              .serial = late ? late->serial : 0,
-                                                             .missed = reading.missed});
+                                                             .missed = reading.missed,
+                                                             .read_from = reading.source});
   }
   return {reading.value, reading.at > thread.floor && !rules_.total_store_order ? reading.at : 0, cell.contended};
 }

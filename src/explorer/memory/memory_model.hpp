@@ -171,12 +171,14 @@ class MemoryModel {
     std::uint64_t value = 0;  // In its place in the cell.
     std::uint64_t mask = 0;
     Position view = 0;
+    Position serial = 0;
   };
   struct Reading {
     std::uint64_t value = 0;
     Position at = 0;
     History::Index store = 0;
     Position missed = 0;
+    Position source = 0;  // The serial of the store that it read.
   };
 
   // Whether an earlier use is no sign of contention: it came before the thread started, or from its finished child.

@@ -92,6 +92,8 @@ void read_surroundings(const Json& file, Replay& replay) {
   file.at("waits_for_mark").get_to(replay.waits_for_mark);
   replay.step_limit = number(file.at("max_instructions"), "max_instructions", limits::most_steps);
   replay.memory_limit = number(file.at("max_memory"), "max_memory", limits::address_space);
+  replay.found_in = number(file.value("found_in", Json(0U)), "found_in", INT64_MAX / 8);
+  replay.shrinker_gave_up = file.value("shrinker_gave_up", false);
   for (const Json& entry : list(file, "files")) replay.files[text_of(entry.at("path"))] = read_saved_file(entry);
 }
 
@@ -159,6 +161,8 @@ std::string format_replay(const Replay& replay) {
   file["waits_for_mark"] = replay.waits_for_mark;
   file["max_instructions"] = replay.step_limit;
   file["max_memory"] = replay.memory_limit;
+  file["found_in"] = replay.found_in;
+  file["shrinker_gave_up"] = replay.shrinker_gave_up;
   Json& files = file["files"] = Json::array();
   for (const auto& [path, saved] : replay.files) files.push_back(json_of(path, saved));
   return file.dump() + "\n";

@@ -43,6 +43,8 @@ struct Replay {
   std::uint64_t step_limit = limits::steps;
   std::uint64_t memory_limit = limits::touched_memory;
   SavedFiles files{};
+  std::uint64_t found_in = 0;
+  bool shrinker_gave_up = false;
 
   bool operator==(const Replay&) const = default;
 };

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "explorer/core/scripted_policy.hpp"
+#include "explorer/diagnosis/diagnose.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/program/symbols.hpp"
 #include "explorer/report/names.hpp"
@@ -35,7 +36,7 @@ std::function<Address(const Module&)> start_finder(const std::string& name) {
   };
 }
 
-Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files) {
+Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files, bool in_full) {
   const std::string hash = sha256(program.file);
   if (hash != replay.sha256) {
     throw Error(concat("this is a different binary: its SHA-256 hash is ", hash, ", and the schedule was saved for ",
@@ -63,7 +64,14 @@ Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFi
                        replay.steps, " instructions, and came to '", name_of(outcome.ending.verdict), "' after ",
                        outcome.steps));
   }
-  return {account_of(machine.modules(), log, outcome, replay.ordered_schedules), outcome};
+  Diagnosis diagnosis{.found_in = replay.found_in,
+                      .ordered_schedules = replay.ordered_schedules,
+                      .shrinker_gave_up = replay.shrinker_gave_up};
+  const std::vector<Module> modules = machine.modules();
+  Laboratory laboratory(launch, machine.snapshot());
+  laboratory.set_contended(replay.contended);
+  diagnose(laboratory, outcome, diagnosis);
+  return {account_of(modules, log, outcome, diagnosis, in_full), outcome};
 }
 
 }  // namespace fastlock::explorer

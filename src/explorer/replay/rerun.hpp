@@ -22,6 +22,6 @@ struct Rerun : Account {
 
 // Throws Error if the replay is not of this program, or the schedule does not end as it did.
 Rerun rerun(const Program& program, const Replay& replay,
-            std::shared_ptr<HostFiles> files = std::make_shared<HostFiles>());
+            std::shared_ptr<HostFiles> files = std::make_shared<HostFiles>(), bool in_full = false);
 
 }  // namespace fastlock::explorer

@@ -104,17 +104,20 @@ const Names::Where& Names::where(Site site) const {
 Names::Where Names::find(Site site) const {
   std::vector<std::string> library;  // Functions with no source at all, innermost first.
   std::string in_header;
+  std::string helper;
   std::optional<std::string> nameless;
   for (const EventLog::Caller& caller : log_.backtrace(site)) {
     for (const SourcePlace& place : places_of(caller)) {
       if (is_users(place) && library.empty() && nameless) library.push_back(*nameless);
-      if (is_users(place) && library.empty()) return {with_line(place), with_line(place), true, false, place};
+      if (is_users(place) && library.empty())
+        return {with_line(place), with_line(place), true, false, place, caller.pc, helper};
       if (is_users(place)) {
         const std::string from = concat(", called from ", with_line(place));
         return {library.front() + from, library.back() + from, true, true, place};
       }
       if (place.function.empty() && library.empty() && module_at(caller.pc) != modules_.data())
         nameless = nameless.value_or(code_address(caller.pc));
+      helper += short_name(place.function);
       if (place.function.empty() || is_atomic_helper(place)) continue;
       if (place.file.empty()) library.push_back(printable(short_name(place.function)));
       if (in_header.empty()) in_header = printable(short_name(place.function));
@@ -130,8 +133,20 @@ Names::Where Names::find(Site site) const {
 std::string Names::stack(Site site) const {
   Strings lines;
   std::string library;
+  std::string inner;
   for (const EventLog::Caller& caller : log_.backtrace(site)) {
-    for (const SourcePlace& place : places_of(caller)) {
+    std::vector<SourcePlace> places = places_of(caller);
+    const std::vector<SourcePlace> called = places_of({caller.callee, 0, 0});
+    if (!called.empty() && is_users(called.back())) places.push_back(called.back());
+    // The compiler may have split a function, and made one part call the other.
+    const auto is_one_function = [](const SourcePlace& a, const SourcePlace& b) {
+      return short_name(a.function) == short_name(b.function);
+    };
+    places.erase(std::unique(places.begin(), places.end(), is_one_function), places.end());
+    for (const SourcePlace& place : places) {
+      if (contains(std::exchange(inner, place.function), ".part.") && !lines.empty() &&
+          lines.back().starts_with(short_name(inner) + " ("))
+        continue;
       if (is_users(place)) {
         if (!library.empty()) lines.push_back(std::exchange(library, ""));
         lines.push_back(with_line(place));

@@ -22,6 +22,8 @@ class Names {
     bool has_source = false;  // The user's code is among the callers,
     bool in_library = false;  // and whether the site itself is outside it.
     SourcePlace source{};     // The innermost place in the user's code.
+    Address pc = 0;           // Of the instruction there, which may be a call.
+    std::string helper{};     // The functions of the compiler and of system headers that it led to.
   };
   const Where& where(Site site) const;
 

@@ -23,107 +23,160 @@ std::string marks(const Event& access) {
   return text;
 }
 
-class Timeline {
+// Picks the events that a failure depends on.
+class Selection {
  public:
-  Timeline(std::span<const Event* const> events, const std::set<std::size_t>& cited, const Names& names,
-           Verdict verdict)
-      : names_(names), verdict_(verdict) {
-    has_source_ = std::ranges::any_of(events, [&](const Event* event) { return names.where(event->site).has_source; });
-    for (std::size_t i = 0; i < events.size(); ++i) {
-      if (cited.contains(i)) {
-        cited_.push_back(events_.size());
-      } else if (is_plumbing(*events[i]) || repeats(*events[i])) {
-        continue;
-      }
-      events_.push_back(events[i]);
+  Selection(const Story& story, const Names& names, Verdict verdict)
+      : story_(story), names_(names), chosen_(story.cited) {
+    has_source_ =
+        std::ranges::any_of(story.events, [&](const Event* event) { return names.where(event->site).has_source; });
+    const std::size_t failed_check =
+        verdict == Verdict::abort || verdict == Verdict::crash ? last_step_before_failure() : story.events.size();
+    for (std::size_t i = 0; i < story.events.size(); ++i) {
+      const bool came_after = i > failed_check && i + 1 != story.events.size();
+      if (story.cited.contains(i) || !(came_after || is_plumbing(event(i)) || repeats(event(i))))
+        candidates_.push_back(i);
     }
+    find_locations(verdict);
   }
 
-  std::vector<Row> rows(std::span<const Event* const> all, const std::set<std::size_t>& cited) const {
-    std::set<const Event*> chosen;
-    for (const std::size_t index : selection()) chosen.insert(events_[index]);
-    std::map<Position, std::size_t> stores;
-    std::vector<Row> rows;
-    for (const Event* event : all) {
-      const Names::Where& where = names_.where(event->site);
-      if (is_store(*event)) stores[event->serial] = rows.size();
-      rows.push_back({event->thread, describe(*event), is_access(*event) ? where.inner : where.outer, where.source,
-                      chosen.contains(event), cited.contains(rows.size())});
-      if (stores.contains(event->missed)) rows.back().missed = stores.at(event->missed);
-    }
-    return rows;
+  std::set<std::size_t> choose() {
+    constexpr std::size_t short_story = 30;
+    if (candidates_.size() <= short_story) return {candidates_.begin(), candidates_.end()};
+    std::vector<std::size_t> related;
+    std::ranges::copy_if(candidates_, std::back_inserter(related),
+                         [this](std::size_t i) { return story_.cited.contains(i) || is_related(event(i)); });
+    take_around_cited(candidates_, 1);
+    take_around_cited(related, related.size() <= 2 * short_story ? related.size() : 4);
+    take_last(related, related.size() <= 2 * short_story ? related.size() : story_.cited.empty() ? short_story : 6);
+    take_last(candidates_, story_.cited.empty() ? 8 : 2);
+    take_what_was_read();
+    return chosen_;
   }
 
  private:
-  // What the C library does for itself, such as counting threads, or using a word that has no name.
+  const Event& event(std::size_t index) const { return *story_.events[index]; }
+
+  // What the failing thread does after that is only its way of reporting it.
+  std::size_t last_step_before_failure() const {
+    const Event& end = *story_.events.back();
+    const Names::Where& place = names_.where(end.site);
+    for (std::size_t i = story_.events.size() - 1; i-- > 0 && place.has_source && place.in_library;) {
+      if (event(i).thread == end.thread && names_.where(event(i).site).outer != place.outer) return i;
+    }
+    return story_.events.size();
+  }
+
+  // What a library does for itself, such as taking its locks.
   bool is_plumbing(const Event& event) const {
     if (!has_source_ || (!is_access(event) && event.kind != Kind::fence)) return false;
-    const Names::Where& where = names_.where(event.site);
-    return where.in_library && (!where.has_source || event.kind == Kind::fence || !names_.is_global(event.address));
+    const auto is_same_word = [&](std::size_t i) { return overlap(this->event(i), event); };
+    return names_.where(event.site).in_library && std::ranges::none_of(story_.cited, is_same_word);
   }
 
   // Whether the same thread has just done the same thing, as in a spin.
   bool repeats(const Event& event) const {
     constexpr std::size_t window = 16;
-    for (std::size_t i = events_.size(); i-- > events_.size() - std::min(events_.size(), window);) {
-      const Event& earlier = *events_[i];
+    for (std::size_t i = candidates_.size(); i-- > candidates_.size() - std::min(candidates_.size(), window);) {
+      const Event& earlier = this->event(candidates_[i]);
       if (is_store(earlier) && overlap(earlier, event) && earlier.value != event.value) return false;
-      if (earlier.thread == event.thread && earlier.site.pc == event.site.pc && earlier.kind == event.kind) {
+      if (earlier.thread == event.thread && earlier.site.pc == event.site.pc && earlier.kind == event.kind)
         return event.kind != Kind::note && earlier.address == event.address && earlier.value == event.value;
-      }
     }
     return false;
   }
 
-  // The cited events with their neighbours, and the last events of the schedule and of each thread.
-  std::set<std::size_t> selection() const {
-    constexpr std::size_t around = 3;
-    constexpr std::size_t last_of_thread = 3;
+  // Those of the cause, those that threads wait on, and the last that each thread which matters has read.
+  void find_locations(Verdict verdict) {
+    for (const std::size_t i : story_.cited) locations_.insert(event(i).address);
+    std::map<ThreadId, unsigned> loads_left{{story_.events.back()->thread, 2}};
+    if (verdict == Verdict::deadlock || verdict == Verdict::livelock) {
+      loads_left.clear();
+      for (const Event* state : story_.last_states) {
+        if (state->kind == Kind::waiting && state->address != 0) locations_.insert(state->address);
+        loads_left[state->thread] = 2;
+      }
+    }
+    for (std::size_t i = candidates_.size(); i-- > 0;) {
+      const Event& load = event(candidates_[i]);
+      if (load.kind != Kind::load || loads_left[load.thread] == 0) continue;
+      --loads_left[load.thread];
+      locations_.insert(load.address);
+    }
+  }
+
+  // A note is a wait, a wake-up, a time-out, a signal or the like.
+  bool is_related(const Event& event) const {
+    if (event.kind == Kind::fence) return false;
+    return event.missed != 0 || event.address == 0 || locations_.contains(event.address);
+  }
+
+  void take_around_cited(const std::vector<std::size_t>& from, std::size_t around) {
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      if (!story_.cited.contains(from[i])) continue;
+      for (std::size_t near = i - std::min(i, around); near <= i + around && near < from.size(); ++near)
+        chosen_.insert(from[near]);
+    }
+  }
+
+  void take_last(const std::vector<std::size_t>& from, std::size_t count) {
     constexpr std::size_t most_threads = 6;
-    const std::size_t last_of_all = cited_.empty() ? 30 : 12;
-    std::set<std::size_t> chosen;
-    for (const std::size_t index : cited_) {
-      for (std::size_t i = index - std::min(index, around); i <= index + around && i < events_.size(); ++i)
-        chosen.insert(i);
+    std::set<ThreadId> threads;
+    for (std::size_t i = from.size(); i-- > 0;) {
+      const bool is_threads_last = threads.size() < most_threads && threads.insert(event(from[i]).thread).second;
+      if (is_threads_last || from.size() - i <= count) chosen_.insert(from[i]);
     }
-    std::map<ThreadId, std::size_t> taken;
-    for (std::size_t i = events_.size(); i-- > 0;) {
-      const ThreadId thread = events_[i]->thread;
-      if (taken.size() == most_threads && !taken.contains(thread)) continue;
-      if (++taken[thread] <= last_of_thread || events_.size() - i <= last_of_all) chosen.insert(i);
-    }
-    // A gap of one event takes as much room as the event.
-    for (const std::size_t index : std::set(chosen)) {
-      if (index == 1 || (index > 1 && chosen.contains(index - 2))) chosen.insert(index - 1);
-    }
-    return chosen;
   }
 
-  std::string describe(const Event& event) const {
-    const std::string place = names_.memory(event);
-    if (event.kind == Kind::load) return concat("load ", place, " -> ", names_.value(event, event.value), marks(event));
-    if (is_store(event))
-      return concat(event.kind == Kind::update ? "update " : "store ", place, " = ", names_.value(event, event.value),
-                    marks(event));
-    if (event.kind == Kind::delay) return concat("load ", place, " is delayed");
-    if (event.kind == Kind::end) return concat("** ", name_of(verdict_), " **");
-    std::string text = event.text;
-    if (event.address != 0) text.replace(text.find("{}"), 2, place);
-    return text;
+  // However early it came.
+  void take_what_was_read() {
+    std::set<Position> sources;
+    for (const std::size_t i : chosen_) {
+      if (event(i).kind == Kind::load && locations_.contains(event(i).address)) sources.insert(event(i).read_from);
+    }
+    for (const std::size_t i : candidates_) {
+      if (is_store(event(i)) && sources.contains(event(i).serial)) chosen_.insert(i);
+    }
   }
 
+  const Story& story_;
   const Names& names_;
-  Verdict verdict_;
   bool has_source_ = false;
-  std::vector<const Event*> events_;
-  std::vector<std::size_t> cited_;
+  std::vector<std::size_t> candidates_;
+  std::set<Address> locations_;
+  std::set<std::size_t> chosen_;
 };
+
+std::string describe(const Event& event, const Names& names, Verdict verdict) {
+  const std::string place = names.memory(event);
+  if (event.kind == Kind::load) return concat("load ", place, " -> ", names.value(event, event.value), marks(event));
+  if (is_store(event))
+    return concat(event.kind == Kind::update ? "update " : "store ", place, " = ", names.value(event, event.value),
+                  marks(event));
+  if (event.kind == Kind::delay) return concat("load ", place, " is delayed");
+  if (event.kind == Kind::end) return concat("** ", name_of(verdict), " **");
+  std::string text = event.text;
+  if (event.address != 0) text.replace(text.find("{}"), 2, place);
+  return text;
+}
 
 }  // namespace
 
-std::vector<Row> timeline_rows(std::span<const Event* const> events, const std::set<std::size_t>& cited,
-                               const Names& names, Verdict verdict) {
-  return Timeline(events, cited, names, verdict).rows(events, cited);
+std::vector<Row> timeline_rows(const Story& story, const Names& names, Verdict verdict) {
+  const std::set<std::size_t> chosen = Selection(story, names, verdict).choose();
+  std::map<Position, std::size_t> stores;
+  std::vector<Row> rows;
+  for (const Event* event : story.events) {
+    const Names::Where& where = names.where(event->site);
+    if (is_store(*event)) stores[event->serial] = rows.size();
+    rows.push_back({event->thread, describe(*event, names, verdict), is_access(*event) ? where.inner : where.outer,
+                    where.source, chosen.contains(rows.size()), story.cited.contains(rows.size())});
+    if (stores.contains(event->missed)) rows.back().missed = stores.at(event->missed);
+  }
+  // A hang is no one thread's doing.
+  if (verdict == Verdict::deadlock || verdict == Verdict::livelock)
+    rows.back() = {rows.back().thread, rows.back().text, "", {}, true};
+  return rows;
 }
 
 std::string format_timeline(std::span<const Row> rows, bool in_full) {
@@ -132,25 +185,30 @@ std::string format_timeline(std::span<const Row> rows, bool in_full) {
   for (const Row& row : rows) {
     if (row.shown || in_full) widths[row.thread] = std::max({widths[row.thread], row.text.size(), main_lane.size()});
   }
-  const auto line = [&](auto cell, const std::string& where) {
-    std::string text = " ";
+  const auto line = [&](char margin, auto cell, const std::string& where) {
+    std::string text(1, margin);
     for (const auto& [thread, width] : widths) text += concat(" ", padded(cell(thread), width), " |");
-    return concat(text, " ", where, "\n");
+    return concat(text, where.empty() ? "" : " ", where, "\n");
   };
   std::string text =
-      line([&](ThreadId thread) { return thread == 0 ? std::string(main_lane) : thread_name(thread); }, "where");
-  text += line([&](ThreadId thread) { return std::string(widths.at(thread), '-'); }, "-----");
+      line(' ', [&](ThreadId thread) { return thread == 0 ? std::string(main_lane) : thread_name(thread); }, "where");
+  text += line(' ', [&](ThreadId thread) { return std::string(widths.at(thread), '-'); }, "-----");
+  constexpr std::size_t long_gap = 20;
+  std::size_t gap = 0;
   std::size_t hidden = 0;
   for (const Row& row : rows) {
     if (!row.shown && !in_full) {
-      ++hidden;
+      ++gap;
       continue;
     }
-    if (hidden != 0)
-      text +=
-          line([](ThreadId) { return ":"; }, concat("(", count_of(std::exchange(hidden, 0), "event"), " not shown)"));
-    text += line([&](ThreadId thread) { return thread == row.thread ? row.text : ""; }, row.where);
+    if (gap >= long_gap) text += line(':', [](ThreadId) { return ""; }, concat("(", gap, " events)"));
+    text += line(
+        gap != 0 && gap < long_gap ? ':' : ' ', [&](ThreadId thread) { return thread == row.thread ? row.text : ""; },
+        row.where);
+    hidden += std::exchange(gap, 0);
   }
+  if (hidden != 0)
+    text += concat("The colons mark ", count_of(hidden, "event"), " not shown. fastlock replay --full shows them.\n");
   return text;
 }
 

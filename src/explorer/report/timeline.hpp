@@ -19,9 +19,14 @@ struct Row {
   std::optional<std::size_t> missed{};  // The row of the store that it missed.
 };
 
-// A row for each event. `cited` holds the indices of the events that the cause names.
-std::vector<Row> timeline_rows(std::span<const Event* const> events, const std::set<std::size_t>& cited,
-                               const Names& names, Verdict verdict);
+struct Story {
+  std::span<const Event* const> events;       // The last is the ending.
+  std::span<const Event* const> last_states;  // Of the threads, at the end.
+  std::set<std::size_t> cited;                // The indices of the events that the cause names.
+};
+
+// A row for each event.
+std::vector<Row> timeline_rows(const Story& story, const Names& names, Verdict verdict);
 std::string format_timeline(std::span<const Row> rows, bool in_full = false);
 
 }  // namespace fastlock::explorer

@@ -4,6 +4,7 @@
 #include "explorer/core/event_log.hpp"
 #include "explorer/core/outcome.hpp"
 #include "explorer/program/program.hpp"
+#include "explorer/report/cause.hpp"
 #include "explorer/report/timeline.hpp"
 
 namespace fastlock::explorer {
@@ -16,9 +17,11 @@ struct Account {
   std::string details{};  // Stacks, the program's output, and what the aliases mean.
   std::string trace{};    // All but the ending, for a terminal.
 };
-// `ordered_schedules` is how many schedules without reordering were tried and did not show the failure.
 Account account_of(std::span<const Module> modules, const EventLog& log, const Outcome& outcome,
-                   std::uint64_t ordered_schedules);
+                   const Diagnosis& diagnosis, bool in_full = false);
+
+// Whether a line of the program's output looks like the message of a failed check.
+bool tells_of_failure(std::string_view line);
 
 // Lines that name the files and sockets that the program was refused; or nothing.
 std::string format_refusals(const Reports& reports);

@@ -1,10 +1,10 @@
 // Searches the test programs, whose verdicts are known, on each architecture that this build has a compiler for.
 #include "explorer/search/search.hpp"
+#include "explorer/diagnosis/shrink.hpp"
 
 #include "explorer/core/scripted_policy.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/search/random_policy.hpp"
-#include "explorer/search/shrink.hpp"
 #include "explorer/tests/support.hpp"
 
 namespace fastlock::explorer {
@@ -172,21 +172,22 @@ TEST_P(Explorer, GivesTheSameResultWithAnyNumberOfJobsButNotWithAnySeed) {
 }
 
 TEST_P(Explorer, ShrinksAFailureAndTellsWhetherItNeedsWeakMemory) {
-  const auto reorderings = [](const Shrunk& shrunk) {
-    return std::ranges::count_if(shrunk.outcome.choices, [](const Choice& choice) { return reorders(choice.kind); });
+  const auto shrunk = [this](const Finding& finding) {
+    Laboratory laboratory(launch_, finding.snapshot);
+    return shrink(laboratory, finding);
   };
-  const Shrunk weak = shrink(launch_, first_finding("ordering", "dekker_with_one_fence"));
-  EXPECT_EQ(reorderings(weak), 1);
+  const Shrunk weak = shrunk(first_finding("ordering", "dekker_with_one_fence"));
+  EXPECT_EQ(reorderings(weak.outcome.choices), 1U);
   EXPECT_LE(weak.outcome.choices.size(), 3U);
   EXPECT_GT(weak.ordered_schedules, 0U);
 
-  const Shrunk ordered = shrink(launch_, first_finding("ordering", "no_lock"));
+  const Shrunk ordered = shrunk(first_finding("ordering", "no_lock"));
   EXPECT_EQ(ordered.outcome.ending.verdict, Verdict::abort);
-  EXPECT_EQ(reorderings(ordered), 0);
+  EXPECT_EQ(reorderings(ordered.outcome.choices), 0U);
   EXPECT_LE(ordered.outcome.choices.size(), 2U);
-  const Shrunk hidden = shrink(launch_, first_finding("ordering", "no_lock_among_noise"));
+  const Shrunk hidden = shrunk(first_finding("ordering", "no_lock_among_noise"));
   EXPECT_EQ(hidden.outcome.ending.verdict, Verdict::abort);
-  EXPECT_EQ(reorderings(hidden), 0);
+  EXPECT_EQ(reorderings(hidden.outcome.choices), 0U);
 }
 
 }  // namespace

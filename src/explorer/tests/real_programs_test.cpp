@@ -115,7 +115,7 @@ TEST_P(RealPrograms, UseArmsPairsAndTags) {
 
 TEST_P(RealPrograms, BeginAndEndTheirSchedulesAtMarks) {
   EXPECT_TRUE(mentions(explore("races", "race_before_mark"),
-                       {"exit 0\n", "no race in 600 schedules", "nothing after it was run"}));
+                       {"exit 0\n", "no failure in 600 schedules", "nothing after it was run"}));
   const std::string report = explore("races", "race_after_mark", {"--jobs", "3", "--save", "saved"});
   EXPECT_TRUE(mentions(report, {"exit 1\n", "first == 2"}));
   EXPECT_TRUE(mentions(run_printed(report, "\nreplay: "), {"exit 1\n", "first == 2"}));
@@ -127,7 +127,7 @@ TEST_P(RealPrograms, BeginAndEndTheirSchedulesAtMarks) {
 
 TEST_P(RealPrograms, BeginTheirSchedulesAtASymbol) {
   EXPECT_TRUE(mentions(explore("races", "race_between_functions", {"--from", "after_the_race"}),
-                       {"exit 0\n", "no race in 600"}));
+                       {"exit 0\n", "no failure in 600"}));
   const std::string report =
       explore("races", "race_between_functions", {"--from", "race_to_increment", "--save", "saved"});
   for (const char* label : {"\nrepeat: ", "\nreplay: "})

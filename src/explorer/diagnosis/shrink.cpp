@@ -1,0 +1,211 @@
+// Makes a failing schedule as plain as it can be, by dropping choices while it still fails.
+#include "explorer/diagnosis/shrink.hpp"
+
+#include <algorithm>
+
+#include "explorer/core/scripted_policy.hpp"
+#include "explorer/diagnosis/access_order.hpp"
+#include "explorer/diagnosis/same_failure.hpp"
+
+namespace fastlock::explorer {
+namespace {
+
+constexpr std::uint64_t effort_per_stage = 15'000'000;  // Instructions.
+constexpr std::uint64_t fewest_runs_per_stage = 10;
+constexpr std::uint64_t fewest_ordered_schedules = 2000;
+constexpr unsigned other_failures = 12;  // How many more are shrunk, in case the first is a poor place to start from.
+
+std::pair<std::size_t, std::size_t> cost(const Outcome& outcome) {
+  return {reorderings(outcome.choices), outcome.choices.size()};
+}
+
+// Makes the accesses come in a given order, as far as the threads allow.
+class InSequence final : public Policy {
+ public:
+  InSequence(const std::vector<ThreadId>& sequence, std::vector<Choice> script, const EventLog& log)
+      : script_(std::move(script)), log_(log) {
+    for (std::size_t i = 0; i < sequence.size(); ++i) turns_[sequence[i]].push_back(i);
+  }
+
+  std::uint32_t choose(const Choice& at, std::uint32_t count) override {
+    return reorders(at.kind) ? 0 : script_.choose(at, count);
+  }
+
+  ThreadId choose_thread(const Choice&, Turn, std::span<const ThreadId> runnable) override {
+    for (; seen_ < log_.events().size(); ++seen_) {
+      const Event& event = log_.events()[seen_];
+      if (is_access(event) && !turns_[event.thread].empty()) turns_[event.thread].pop_front();
+    }
+    const auto next_turn = [this](ThreadId thread) {
+      return turns_[thread].empty() ? SIZE_MAX : turns_[thread].front();
+    };
+    const ThreadId next = *std::ranges::min_element(runnable, {}, next_turn);
+    return next_turn(next) == SIZE_MAX ? nobody : next;
+  }
+
+ private:
+  ScriptedPolicy script_;
+  const EventLog& log_;
+  std::size_t seen_ = 0;
+  std::map<ThreadId, std::deque<std::size_t>> turns_;
+};
+
+class Shrinker {
+ public:
+  // Without `same`, any failure will do.
+  Shrinker(Laboratory& laboratory, SameFailure* same, std::uint64_t effort)
+      : laboratory_(laboratory), same_(same), effort_(effort) {}
+
+  Shrunk run(const Finding& finding) {
+    Shrunk best = shrunk(finding.outcome);
+    if (reorderings(best.outcome.choices) != 0) {
+      std::optional<Outcome> ordered = load_earlier(best.outcome);
+      Laboratory::Trial trial{std::max(fewest_ordered_schedules, evidence_factor * finding.schedule),
+                              effort_to_outdo(finding.outcome, finding.schedule), false};
+      if (!ordered)
+        ordered = laboratory_.search(trial, [this](const Outcome& outcome) { return failed_alike(outcome); });
+      best.ordered_schedules = trial.schedules;
+      if (ordered) best = shrunk(*ordered);
+    }
+    start_stage();
+    for (unsigned i = 0; i < other_failures && best.outcome.choices.size() > 1 && !stage_is_spent(); ++i) {
+      Laboratory::Trial trial{200, effort_ - std::min(effort_, steps_), reorderings(best.outcome.choices) != 0, i + 1};
+      const auto other = laboratory_.search(trial, [this](const Outcome& outcome) { return failed_alike(outcome); });
+      if (!other) break;
+      Outcome smaller = minimise(*other);
+      if (cost(smaller) < cost(best.outcome))
+        best = {std::move(smaller), laboratory_.contended(), best.ordered_schedules, stage_is_spent()};
+    }
+    if (reorderings(best.outcome.choices) == 0) best.ordered_schedules = 0;
+    return best;
+  }
+
+  // Reorderings go first, since the cause is among them.
+  Outcome minimise(Outcome best) {
+    for (std::size_t kind = 0; kind < choice_names.size(); ++kind)
+      improve(best, [&](std::size_t i) { return best.choices[i].kind == static_cast<ChoiceKind>(kind); });
+    drop_runs(best, reorders);
+    while (drop_runs(best, [](ChoiceKind) { return true; }) || merge_switches(best) || drop_pair(best)) {
+    }
+    return best;
+  }
+
+ private:
+  void start_stage() { steps_ = runs_ = 0; }
+  bool stage_is_spent() const { return steps_ > effort_ && runs_ > fewest_runs_per_stage; }
+
+  // A long schedule gets a second stage for as long as the last one has halved it.
+  Shrunk shrunk(Outcome failure) {
+    for (std::size_t before = SIZE_MAX;
+         failure.choices.size() <= before / 2 && (before == SIZE_MAX || stage_is_spent());) {
+      before = failure.choices.size();
+      start_stage();
+      failure = minimise(std::move(failure));
+    }
+    return {std::move(failure), laboratory_.contended(), 0, stage_is_spent()};
+  }
+
+  // Charges a schedule to the stage, and says whether it failed as the original did.
+  bool failed_alike(const Outcome& outcome) {
+    steps_ += outcome.steps;
+    ++runs_;
+    return is_failure(outcome.ending.verdict) && (!same_ || same_->matches(outcome));
+  }
+
+  // A load that missed a store could often just have run before it.
+  std::optional<Outcome> load_earlier(const Outcome& weak) {
+    laboratory_.observe(weak.choices);
+    const std::optional<std::vector<ThreadId>> sequence = AccessOrder(laboratory_.log()).sequence();
+    if (!sequence) return std::nullopt;
+    InSequence policy(*sequence, weak.choices, laboratory_.log());
+    const Outcome outcome = laboratory_.observe(policy);
+    return failed_alike(outcome) ? std::optional(outcome) : std::nullopt;
+  }
+
+  // Replaces `best` if it fails more plainly without the choices that `dropped` picks by index.
+  template <typename Dropped>
+  bool improve(Outcome& best, Dropped dropped) {
+    if (stage_is_spent()) return false;
+    std::vector<Choice> script;
+    for (std::size_t i = 0; i < best.choices.size(); ++i) {
+      if (!dropped(i)) script.push_back(best.choices[i]);
+    }
+    return script.size() < best.choices.size() && improve_with(best, script);
+  }
+
+  bool improve_with(Outcome& best, const std::vector<Choice>& script) {
+    Outcome outcome = laboratory_.run(script);
+    if (cost(outcome) >= cost(best)) outcome.ending = {};
+    if (!failed_alike(outcome)) return false;
+    best = std::move(outcome);
+    return true;
+  }
+
+  bool drop_runs(Outcome& best, bool (*may_drop)(ChoiceKind)) {
+    bool improved = false;
+    for (std::size_t length = std::bit_ceil(best.choices.size()); length > 0; length /= 2) {
+      for (std::size_t end = best.choices.size(); end > 0 && !stage_is_spent();
+           end = std::min(best.choices.size(), end - std::min(end, length))) {
+        improved |= improve(
+            best, [&](std::size_t i) { return i < end && i + length >= end && may_drop(best.choices[i].kind); });
+      }
+    }
+    return improved;
+  }
+
+  // A switch away and the switch back may only go together.
+  bool drop_pair(Outcome& best) {
+    for (std::size_t second = 0; second < best.choices.size() && !stage_is_spent(); ++second) {
+      for (std::size_t first = 0; first + 1 < second; ++first) {
+        if (improve(best, [&](std::size_t i) { return i == first || i == second; })) return true;
+      }
+    }
+    return false;
+  }
+
+  // A switch to a thread that soon switches again can go straight to the second thread.
+  bool merge_switches(Outcome& best) {
+    for (std::size_t second = 1; second < best.choices.size() && !stage_is_spent(); ++second) {
+      if (best.choices[second - 1].kind != ChoiceKind::thread || best.choices[second].kind != ChoiceKind::thread)
+        continue;
+      std::vector<Choice> script = best.choices;
+      script[second - 1].value = script[second].value;
+      script.erase(script.begin() + static_cast<std::ptrdiff_t>(second));
+      if (improve_with(best, script)) return true;
+    }
+    return false;
+  }
+
+  Laboratory& laboratory_;
+  SameFailure* same_;
+  std::uint64_t effort_;
+  std::uint64_t steps_ = 0;
+  std::uint64_t runs_ = 0;
+};
+
+}  // namespace
+
+std::uint64_t effort_to_outdo(const Outcome& failure, std::uint64_t found_in) {
+  constexpr std::uint64_t most = 200'000'000;
+  return std::clamp(2 * evidence_factor * std::min(found_in, most) * std::min(failure.steps, most), effort_per_stage,
+                    most);
+}
+
+std::size_t reorderings(const std::vector<Choice>& choices) {
+  return static_cast<std::size_t>(std::ranges::count_if(choices, reorders, &Choice::kind));
+}
+
+Shrunk shrink(Laboratory& laboratory, const Finding& finding) {
+  if (finding.outcome.choices.empty() || !is_failure(finding.outcome.ending.verdict))
+    return {finding.outcome, finding.contended};
+  laboratory.set_contended(finding.contended);
+  laboratory.set_step_limit(4 * finding.outcome.steps + 1'000'000);
+  SameFailure same(laboratory, finding.outcome);
+  return Shrinker(laboratory, &same, effort_per_stage).run(finding);
+}
+
+Outcome simplify(Laboratory& laboratory, const Outcome& failure) {
+  return Shrinker(laboratory, nullptr, effort_per_stage / 10).minimise(failure);
+}
+
+}  // namespace fastlock::explorer
