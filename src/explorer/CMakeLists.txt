@@ -72,9 +72,10 @@ endif()
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/corpus_tests.cmake)
 
 # The opt-in targets explorer-bench and explorer-soak.
-add_executable(explorer-bench EXCLUDE_FROM_ALL tests/bench/explorer_bench.cpp tests/bench/hook_overhead.cpp)
+add_executable(explorer-bench EXCLUDE_FROM_ALL tests/bench/explorer_bench.cpp tests/bench/hook_overhead.cpp
+               tests/bench/explanation_time.cpp)
 set_target_properties(explorer-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(explorer-bench PRIVATE fastlock_explorer_engine)
+target_link_libraries(explorer-bench PRIVATE fastlock_explorer)
 target_compile_options(explorer-bench PRIVATE -O2 -g1)
 target_compile_definitions(explorer-bench PRIVATE FASTLOCK_HOST_GUESTS="${guests}/${CMAKE_SYSTEM_PROCESSOR}")
 add_dependencies(explorer-bench fastlock_explorer_guests)

@@ -72,7 +72,7 @@ class Detective {
 
   // Adds changes, up to `most`, until a search passes. Returns how many schedules that ran, or else 0.
   std::uint64_t complete(std::vector<Suspect>& applied, std::size_t most) {
-    constexpr unsigned most_rounds = 8;
+    constexpr unsigned most_rounds = 12;
     for (unsigned round = 0; round < most_rounds && spent_ < 3 * effort_; ++round) {
       laboratory_.set_contended(original_.contended);
       apply(applied);

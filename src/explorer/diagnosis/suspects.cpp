@@ -15,7 +15,6 @@ class Suspects {
       : laboratory_(laboratory), names_(laboratory.names()), order_(laboratory.log()) {
     for (std::size_t i = 0; i < order_.accesses().size(); ++i) {
       by_thread_[at(i).thread].push_back(i);
-      if (!at(i).order.kernel) places_[line_of(i)].insert(place_of(i));
       if (const auto source = source_of(i)) readers_[*source].push_back(i);
       has_source_ = has_source_ || names_.where(at(i).site).has_source;
     }
@@ -96,16 +95,20 @@ class Suspects {
   void add(Remedy::Kind kind, std::size_t first, std::size_t second, std::size_t witness, int likelihood) {
     const std::size_t changed = kind == acquire ? first : second;
     if (at(changed).order.kernel) return;
-    const std::string key = concat(static_cast<int>(kind), " ", line_of(changed), kind == window ? line_of(first) : "");
-    const auto known = std::ranges::find(all_, key, &Suspect::key);
+    Change change{kind, {place_of(changed)}};
+    if (kind == window) change.openings = {place_of(first)};
+    const auto known = std::ranges::find_if(all_, [&](const Suspect& other) {
+      return other.change.kind == kind && other.change.places == change.places &&
+             other.change.openings == change.openings;
+    });
     if (known != all_.end() && known->likelihood >= likelihood) return;
+    const std::string key = concat(static_cast<int>(kind), " ", line_of(changed), kind == window ? line_of(first) : "");
     Suspect suspect{{kind, id_of(at(first)), id_of(at(second)), id_of(at(witness)), advice(kind, first, second)},
-                    {kind, places_.at(line_of(changed))},
+                    change,
                     key,
                     likelihood};
     if (kind == window) {
       const std::vector<std::size_t>& own = by_thread_.at(at(first).thread);
-      suspect.change.openings = places_.at(line_of(first));
       suspect.change.window_points = 4 + 2 * static_cast<std::size_t>(std::ranges::lower_bound(own, second) -
                                                                       std::ranges::lower_bound(own, first));
     }
@@ -219,7 +222,6 @@ class Suspects {
   AccessOrder order_;
   bool has_source_ = false;
   std::map<ThreadId, std::vector<std::size_t>> by_thread_;
-  std::map<std::string, std::set<CodePlace>> places_;
   std::map<std::size_t, std::vector<std::size_t>> readers_;  // Of each store, in other threads.
   std::vector<bool> on_cycle_;
   std::vector<Suspect> all_;

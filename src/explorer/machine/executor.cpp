@@ -387,6 +387,8 @@ void Executor::any_store(Address address, unsigned size, std::uint64_t value) {
   }
   if (progress_.drops_store || faults_on_alignment(address, size)) return;
   if (is_watching_handler()) note_use_by_handler(address, true);
+  if (log_ && model_ && instruction_->order.locked && !model_->is_contended(address))  // It is still a fence.
+    log_->add({.kind = Event::Kind::fence, .thread = thread_, .text = "locked instruction"});
   for_each_cell(address, size, [&](Address part, unsigned part_size, std::size_t offset) {
     const Access access{
         thread_, part, part_size, instruction_->order, progress_.view, std::exchange(progress_.stored, true)};

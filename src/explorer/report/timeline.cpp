@@ -69,7 +69,7 @@ class Selection {
 
   // What a library does for itself, such as taking its locks.
   bool is_plumbing(const Event& event) const {
-    if (!has_source_ || (!is_access(event) && event.kind != Kind::fence)) return false;
+    if (!has_source_ || (event.size == 0 && event.kind != Kind::fence)) return false;
     const auto is_same_word = [&](std::size_t i) { return overlap(this->event(i), event); };
     return names_.where(event.site).in_library && std::ranges::none_of(story_.cited, is_same_word);
   }

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "explorer/search/search.hpp"
+#include "explorer/tests/bench/explanation_time.hpp"
 #include "explorer/tests/bench/hook_overhead.hpp"
 
 namespace fastlock::explorer {
@@ -95,6 +96,7 @@ std::vector<Figure> measure_round(const Launch& launch, HookOverhead& overhead) 
           {"schedules a second of a dynamic program, against its static twin",
            dynamic.per_cpu_second / linked.per_cpu_second, "x", 0.8, true},
           {"time to the first schedule's end, for the dynamic program", dynamic.start_up * 1000, "ms", 1000, false},
+          {"time to explain a failure of the scenario", seconds_to_explain(launch), "s", 2, false},
           {"instruction rate on the scenario", step_rate / 1e6, "million/s", {}, true},
           {"instruction rate of Unicorn with empty hooks, on made-up code", bare / 1e6, "million/s", {}, true},
           {"instruction rate against Unicorn with empty hooks, on that code", explored / bare, "x", 0.5, true}};

@@ -1,0 +1,95 @@
+// Faults whose reports could mislead. A comment marks each line that a test looks for.
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "probe.h"
+
+static atomic_int lock_word;
+static volatile int depth;
+static volatile int counter;
+
+// The accesses to `depth` lie between the lock and the load that goes wrong, and are innocent.
+static void add_with_weak_retry(void) {
+  if (atomic_exchange_explicit(&lock_word, 1, memory_order_acquire)) {
+    while (atomic_exchange_explicit(&lock_word, 1, memory_order_relaxed)) continue;  // The retry.
+  }
+  ++depth;
+  ++counter;
+  --depth;
+  atomic_exchange_explicit(&lock_word, 0, memory_order_release);
+}
+
+static void retry_without_acquire(void) {
+  together(add_with_weak_retry, add_with_weak_retry);
+  CHECK(counter == 2);
+}
+
+static volatile int flag;
+
+static void send_plainly(void) {
+  counter = 1;
+  flag = 1;  // The plain send.
+}
+
+static void receive_plainly(void) {
+  if (flag) CHECK(counter == 1);  // The plain receipt.
+}
+
+static void no_barrier_at_all(void) { together(send_plainly, receive_plainly); }
+
+static void count_long(void) {
+  for (int round = 0; round < 3000; ++round) {
+    const int before = counter;  // The long load.
+    counter = before + 1;
+  }
+}
+
+// Only switches for fairness are needed.
+static void long_race(void) {
+  together(count_long, count_long);
+  CHECK(counter == 6000);
+}
+
+static void set_twice(void) {
+  flag = 1;
+  flag = 2;
+}
+
+// With no forced switch it aborts too, but elsewhere.
+static void abort_in_either_place(void) {
+  if (flag == 1) abort();  // The rare abort.
+  sched_yield();
+  raise(SIGABRT);
+}
+
+static void two_aborts(void) { together(set_twice, abort_in_either_place); }
+
+static __attribute__((noinline)) void sleep_unless_set(void) { syscall(SYS_futex, &flag, FUTEX_WAIT_PRIVATE, 0, 0); }
+
+static __attribute__((noinline)) void await_flag(void) {
+  while (!flag) sleep_unless_set();
+}
+
+static void work_then_await(void) {
+  await_flag();
+  ++counter;
+}
+
+static void set_early_then_work(void) {
+  flag = 1;  // The early store.
+  for (int round = 0; round < 100; ++round) depth = round;
+}
+
+static void early_fault(void) {
+  struct Actor waiter;
+  start(&waiter, work_then_await);
+  struct Actor setter;
+  start(&setter, set_early_then_work);
+  while (depth != 99) sched_yield();
+  join(&waiter);
+}
+
+static void before_any_thread(void) { CHECK(flag); }
+
+MAIN(CASE(retry_without_acquire), CASE(no_barrier_at_all), CASE(long_race), CASE(two_aborts), CASE(early_fault),
+     CASE(before_any_thread))
