@@ -69,7 +69,7 @@ class Shrinker {
     }
     start_stage();
     for (unsigned i = 0; i < other_failures && best.outcome.choices.size() > 1 && !stage_is_spent(); ++i) {
-      Laboratory::Trial trial{200, effort_ - std::min(effort_, steps_), reorderings(best.outcome.choices) != 0, i + 1};
+      Laboratory::Trial trial{2000, effort_ - std::min(effort_, steps_), reorderings(best.outcome.choices) != 0, i + 1};
       const auto other = laboratory_.search(trial, [this](const Outcome& outcome) { return failed_alike(outcome); });
       if (!other) break;
       Outcome smaller = minimise(*other);

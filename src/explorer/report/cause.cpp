@@ -95,7 +95,7 @@ class CauseWriter {
     Strings lines{concat(titles.at(static_cast<std::size_t>(remedy.kind)), ". ", remedy.advice)};
     // A wrapper's own line says little without its callers.
     const Strings stack = split_lines(names_.stack(event(changed).site));
-    for (std::size_t i = 1; i < std::min<std::size_t>(stack.size(), 4); ++i)
+    for (std::size_t i = 1; i < std::min<std::size_t>(stack.size(), 7); ++i)
       lines.push_back(concat("  called from ", trim(stack[i])));
     lines.push_back(reordering(witness));
     if (remedy.kind != lock && witness == second) {
