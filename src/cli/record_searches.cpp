@@ -20,6 +20,7 @@ void record_search(runner::Results& results, const SearchRecord& record, const f
   test->add({static_cast<runner::TestVerdict>(verdict - runner::verdict_names.begin()), valid_utf8(record.reason),
              valid_utf8(record.output), seconds},
             1);
+  if (!record.explanation.empty()) test->explanation = parse_explanation(record.explanation);
   test->repeat = valid_utf8(record.repeat);
   results.runs[0].seconds += seconds;
   if (record.replay.empty()) return;

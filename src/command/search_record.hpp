@@ -24,6 +24,7 @@ struct SearchRecord {
   std::string repeat{};
   std::string replay{};  // The text of a replay file, or nothing.
   std::string milliseconds{};
+  std::string explanation{};  // From explanation_text(), or nothing.
 };
 
 std::string bytes_of(SearchRecord record);

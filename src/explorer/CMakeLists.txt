@@ -58,6 +58,12 @@ target_compile_definitions(fastlock_explorer_tests PRIVATE
   FASTLOCK_EXPLORER_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" FASTLOCK_PROGRAM="$<TARGET_FILE:fastlock_cli>"
   FASTLOCK_GOOGLE_TESTS="$<TARGET_FILE:fastlock_explorer_google_tests>")
 
+if(guest_architectures)
+  list(GET guest_architectures 0 architecture)
+  fastlock_add_script_test(Explore.ReportsWhatItFoundWhenStopped src/explorer/commands/stop_test.sh
+    $<TARGET_FILE:fastlock_cli> ${guests}/${architecture} $<TARGET_FILE:fastlock_explorer_google_tests>)
+endif()
+
 # CTest reads this file each time that it runs, so the variable need not be set when CMake does.
 file(CONFIGURE OUTPUT corpus_tests.cmake @ONLY CONTENT [=[
 if(NOT "$ENV{FASTLOCK_LITMUS_DIR}" STREQUAL "")

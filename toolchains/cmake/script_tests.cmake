@@ -30,6 +30,11 @@ if(aarch64 IN_LIST FASTLOCK_TARGETS AND aarch64_emulator)
                            ${PROJECT_BINARY_DIR}/targets/aarch64/bin ${aarch64_emulator})
 endif()
 
+if(aarch64 IN_LIST FASTLOCK_TARGETS)
+  fastlock_add_script_test(Page.DrawsAFailureInChromium src/runner/render/tests/page_test.sh
+                           ${PROJECT_BINARY_DIR}/bin/fastlock ${aarch64_compiler})
+endif()
+
 set(packaging src/fastlock/package/test/packaging_test.sh)
 foreach(kind static shared lto)
   fastlock_add_script_test(Packaging.${kind}.gcc ${packaging} ${kind} gcc g++)

@@ -20,6 +20,7 @@ class ExploreSuite : public SampleTree {
       [ "$3" != calm ] || exit 0
       [ "$3" != endless ] || { echo 'INCONCLUSIVE: too many steps'; exit 3; }
       printf 'FAILED: a stale load\n  T1 | load x -> 0 OLD\n'
+      [ ! -e "$3.json" ] || cp "$3.json" "$FASTLOCK_EXPLANATION"
       [ -z "$save" ] || echo schedule$seed > "$save"
       exit 1)");
     for (const std::string build : {"near", "far"})
@@ -39,6 +40,13 @@ class ExploreSuite : public SampleTree {
                 {root() / "bin/fastlock", "explore", "--env", "FASTLOCK_MODE=light", "--schedules", "200", "--",
                  far_program(), scenario},
                 properties);
+  }
+
+  // A failure whose only event is named after its scenario.
+  void add_explained(const std::string& scenario, const Strings& blamed, const std::string& ending_place) {
+    add_explored(scenario);
+    const Explanation explanation{"Cause: <b>", blamed, ending_place, "", {}, {{"f"}}, {{0, "event of " + scenario}}};
+    write_file(root() / (scenario + ".json"), explanation_text(explanation));
   }
 
   std::string far_program() const { return root() / "targets/far/stress"; }
@@ -72,6 +80,44 @@ TEST_F(ExploreSuite, ReportsAFailureWithItsTraceReplayFileAndProgram) {
   EXPECT_EQ(read("all/" + evidence[1]), read(far_program()));
   EXPECT_TRUE(holds(read("all/junit.xml"), {parts[0], parts[1], "saved: " + evidence[0]}));
   EXPECT_TRUE(holds(read("all/report.html"), {parts[0], parts[1], "href=\"" + evidence[0], "in the explorer on "}));
+}
+
+TEST_F(ExploreSuite, ShowsOneTraceForEachCause) {
+  add_explained("a", {"lock.c:1", "lock.c:2"}, "test.c:7");
+  add_explained("b", {"lock.c:1"}, "test.c:7");
+  add_explained("c", {}, "test.c:7");
+  add_explained("d", {"lock.c:2", "lock.c:1"}, "test.c:8");
+  add_explained("e", {}, "test.c:7");
+  for (const char* unknown : {"f", "g"}) add_explained(unknown, {}, "");
+  const auto check = [](const Captured& run) {
+    const std::string next = ". To see the trace of one, repeat it:\nFAILED near-far.light.explore.";
+    EXPECT_TRUE(ended(run, 1,
+                      {"1 more test has a cause at lock.c:1, lock.c:2" + next + "d: a stale load\n repeat: ",
+                       "1 more test has an ending at test.c:7" + next + "e: ", "\n1 passed, 7 failed\n"}));
+    EXPECT_EQ(std::ranges::count(split_lines(run.output), "  | FAILED: a stale load"), 5);
+  };
+  check(fastlock({"test", "--suite", "explore"}));
+  for (const std::string part : {"1", "2"})
+    fastlock({"test", "--suite", "explore", "--shard", part + "/2", "--out", part});
+  check(fastlock({"report", "1", "2", "--out", "all"}));
+
+  const auto page = read("all/report.html");
+  EXPECT_TRUE(holds(page, {"Cause: &#60;b&#62;", "event of a", "event of b", "event of c", "event of f", "event of g",
+                           "test near-far.light.explore.d<", "explore.d/replay.json"}));
+  EXPECT_FALSE(contains(page, "event of d") || contains(page, "event of e"));
+  EXPECT_TRUE(holds(read("all/junit.xml"), {R"(tests="8" failures="7")"}));
+}
+
+TEST_F(ExploreSuite, KeepsAFailureWhoseExplanationIsDamaged) {
+  add_explained("racy", {}, "");
+  ASSERT_TRUE(ended(fastlock({"test", "--suite", "explore", "--out", "out"}), 1));
+  const auto whole = read("out/results.json");
+  for (const char* damage : {R"("place": 1)", R"("place": -1)", R"("place": 0, "missed": 0)", R"("place": "f")"}) {
+    write_file(root() / "out/results.json", replace_all(whole, R"("place": 0)", damage));
+    EXPECT_TRUE(ended(fastlock({"report", "out"}), 2, {"out/results.json"}));
+  }
+  write_file(root() / "racy.json", "{");
+  EXPECT_TRUE(ended(fastlock({"test", "--suite", "explore"}), 1, {"0 OLD", "cannot draw this failure"}));
 }
 
 TEST_F(ExploreSuite, LeavesNoEvidenceOfAPassOrAControl) {

@@ -124,7 +124,8 @@ class Auditor {
                         " does not pass with nothing weakened: ", ending.what,
                         "\nsearch for it: ", shell_word(command_), " explore --seconds 60 ",
                         cpu.name.empty() ? "" : concat("--cpu ", cpu.name, " "), guest_words(guest_of(subject, trial)),
-                        "\n\n");
+                        "\n\n")
+              << std::flush;
   }
 
   std::string command_;

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "base/progress_line.hpp"
+#include "base/stop_request.hpp"
 #include "explorer/core/scripted_policy.hpp"
 #include "explorer/diagnosis/shrink.hpp"
 #include "explorer/machine/machine.hpp"
@@ -62,7 +63,7 @@ class Exploration {
   SearchReport run() {
     const std::vector<const CpuModel*> cpus = guest_.cpus();
     for (std::size_t i = 0; i < cpus.size(); ++i) {
-      if (!search_on(*cpus[i], cpus.size() - i)) break;
+      if (!search_on(*cpus[i], cpus.size() - i) || stop_request() != 0) break;
     }
     report_.had_threads = total_.had_threads;
     report_.files = launch_.files;
@@ -71,7 +72,13 @@ class Exploration {
           concat(shell_word(request_.command), " explore --seed ", guest_.arguments().seed, " --schedules ",
                  std::max<std::uint64_t>(total_.schedules, 1), " ", guest_words(guest_.arguments(), more_));
     if (total_.finding) {
+      if (stop_request() != 0)
+        report_.text += concat("note: the search was stopped after ", count_of(total_.schedules, "schedule"), "\n");
       report_finding(*total_.finding);
+    } else if (stop_request() != 0) {
+      report_.unfinished = true;
+      conclude(ExitStatus::inconclusive, concat("INCONCLUSIVE: the search was stopped after ",
+                                                count_of(total_.schedules, "schedule"), ", and none had failed"));
     } else {
       report_no_finding();
     }
@@ -81,7 +88,7 @@ class Exploration {
  private:
   // What is left of the budget, divided among the CPU models that are left.
   Budget share_of_budget(std::size_t ways) const {
-    Budget budget;
+    Budget budget{.heeds_stop = true};
     if (request_.schedules != 0) budget.schedules = static_cast<std::uint64_t>(request_.schedules);
     if (request_.seconds != 0 && request_.schedules == 0) budget.schedules = INT64_MAX;
     budget.schedules = (budget.schedules - budget_spent_ + ways - 1) / ways;
@@ -122,7 +129,13 @@ class Exploration {
                                           ", ", rate, " a second, ", count_of(failures, "failure")));
                    },
                    static_cast<std::uint64_t>(request_.patience),
-                   [this](const Outcome& first, double seconds) { warn_if_long(first, seconds); }});
+                   [this](const Outcome& first, double seconds) { warn_if_long(first, seconds); },
+                   [&](std::uint64_t schedule) {
+                     progress.clear();
+                     if (total_.failures() == 0)
+                       std::cerr << concat("note: schedule ", schedule,
+                                           " failed. The search goes on; Ctrl-C ends it and shows why\n");
+                   }});
   }
 
   // Whether to go on to the next CPU model.
@@ -273,7 +286,7 @@ class Exploration {
 
   void report_finding(const Finding& finding) {
     const Replay replay = replay_of(finding, shrink(*std::make_unique<Laboratory>(launch_, finding.snapshot), finding));
-    const Rerun shown = rerun(guest_.program(), replay, launch_.files);
+    Rerun shown = rerun(guest_.program(), replay, launch_.files);
     if (replay.verdict == Verdict::unsupported) {
       report_.status = ExitStatus::error;
       report_.headline = shown.ending;
@@ -291,6 +304,7 @@ class Exploration {
     report_.repeat = command_to_repeat(*launch_.cpu, finding.schedule);
     report_.text += concat("repeat: ", report_.repeat, "\n");
     report_.replay = replay;
+    report_.account = std::move(shown);
   }
 
   const SearchRequest& request_;

@@ -3,6 +3,7 @@
 
 #include "explorer/commands/guest.hpp"
 #include "explorer/replay/replay_file.hpp"
+#include "explorer/report/trace.hpp"
 
 namespace fastlock::explorer {
 
@@ -22,6 +23,8 @@ struct SearchReport {
   std::string repeat{};  // A command.
   std::optional<Replay> replay{};
   std::shared_ptr<HostFiles> files{};  // What the search has read.
+  std::optional<Account> account{};    // Of the replay.
+  bool unfinished = false;             // A signal stopped it before it had found anything.
 };
 
 // `more` follows the program's own arguments. Throws Error if the program cannot be started.

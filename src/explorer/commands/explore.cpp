@@ -5,12 +5,14 @@
 #include <iostream>
 
 #include "base/clock.hpp"
+#include "base/stop_request.hpp"
 #include "command/explorer_summaries.hpp"
 #include "explorer/commands/exploration.hpp"
 #include "explorer/commands/gtest_listing.hpp"
 #include "explorer/commands/results_out.hpp"
 #include "explorer/replay/pack.hpp"
 #include "explorer/replay/saved_files.hpp"
+#include "explorer/report/excerpt.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -63,6 +65,7 @@ Request read_request(CommandLine& line) {
 
 // As results.json words them.
 std::string verdict_of(const SearchReport& report) {
+  if (report.unfinished) return "unfinished";
   if (report.status == ExitStatus::passed) return report.had_threads ? "passed" : "not applicable";
   if (report.status == ExitStatus::error) return "not run";
   return report.status == ExitStatus::failed ? "failed" : "inconclusive";
@@ -78,9 +81,9 @@ class Searches {
   }
 
   ExitStatus search_program() {
-    open_results({"main"});
+    begin({"main"});
     SearchReport report = search({});
-    std::cout << report.text;
+    std::cout << report.text << std::flush;
     keep(report);
     if (report.status == ExitStatus::error) throw Error(report.headline);
     return report.status;
@@ -88,20 +91,24 @@ class Searches {
 
   ExitStatus search_each_test() {
     const Strings tests = list_google_tests(guest_);
-    open_results(tests);
+    begin(tests);
     std::map<std::string, std::uint64_t> counts;
     for (const std::string& test : tests) {
+      if (stop_request() != 0) {
+        ++counts["unfinished"];
+        continue;
+      }
       SearchReport report = search({google_test_filter(test)});
       const std::string verdict = verdict_of(report);
       ++counts[verdict];
       if (verdict == "not applicable") report.text = (report.headline = "it started no thread") + "\n";
       if (verdict == "not run") report.text += report.headline + "\n";
-      std::cout << concat(printable(test), ": ", verdict, "\n", report.text);
+      std::cout << concat(printable(test), ": ", verdict, "\n", without_known_trace(test, report));
       keep(report);
       std::cout << '\n' << std::flush;
     }
     Strings parts;
-    for (const char* verdict : {"passed", "failed", "inconclusive", "not run", "not applicable"}) {
+    for (const char* verdict : {"passed", "failed", "inconclusive", "not run", "not applicable", "unfinished"}) {
       if (counts.contains(verdict)) parts.push_back(concat(counts[verdict], " ", verdict));
     }
     std::cout << concat(count_of(tests.size(), "test"), ": ", join(parts), "\n");
@@ -112,7 +119,9 @@ class Searches {
   }
 
  private:
-  void open_results(const Strings& names) {
+  // Until now a signal loses nothing, so it ends the process.
+  void begin(const Strings& names) {
+    take_signals_as_stop_request();
     if (request_.out.empty()) return;
     results_.emplace(Strings{request_.out, request_.whole_command, std::string(guest_.program().isa->name),
                              concat(request_.guest.seed), fs::path(request_.guest.arguments[0]).filename()},
@@ -121,11 +130,31 @@ class Searches {
 
   SearchReport search(const Strings& more) {
     started_ = Clock::now();
+    explanation_.reset();
     try {
-      return explore_guest(request_, guest_, more);
+      SearchReport report = explore_guest(request_, guest_, more);
+      if (report.account) explanation_ = excerpt_of(*report.account, guest_.path());
+      return report;
     } catch (const Error& error) {
       return {.status = ExitStatus::error, .headline = printable_lines(error.what()), .repeat = request_.whole_command};
     }
+  }
+
+  // One bug can fail many tests, and only the first of them shows its trace.
+  std::string without_known_trace(const std::string& test, const SearchReport& report) {
+    const std::string ground = explanation_ ? explanation_->common_ground() : "";
+    if (ground.empty() || !report.account) return report.text;
+    const auto [first, is_new] = first_tests_.try_emplace({report.status, ground}, test);
+    if (is_new) return report.text;
+    return replace_all(
+        report.text, "\n" + report.account->trace,
+        printable(concat("Like ", first->second, ", it has ", ground, ". To see its trace, repeat it.")) + "\n");
+  }
+
+  // fastlock test asks for this. The text says as much, so the verdict stands if the file cannot be written.
+  void hand_explanation_to_runner() const {
+    const char* file = std::getenv(explanation_variable);
+    if (file && explanation_) std::ofstream(file, std::ios::binary) << explanation_text(*explanation_);
   }
 
   void save_as(const std::string& file, const std::string& bytes) const {
@@ -148,18 +177,22 @@ class Searches {
       std::cout << describe_pack(*report.replay, guest_.program().file.size());
       save_as(request_.pack, pack);
     }
+    hand_explanation_to_runner();
     if (!results_) return;
     const auto milliseconds = static_cast<std::uint64_t>(Seconds(Clock::now() - started_).count() * 1000);
     const std::string reason = replace_all(replace_all(report.headline, "FAILED: ", ""), "INCONCLUSIVE: ", "");
     results_->add({verdict_of(report), "", reason, report.text, report.repeat,
-                   report.replay ? format_replay(*report.replay) : "", concat(milliseconds)});
+                   report.replay ? format_replay(*report.replay) : "", concat(milliseconds),
+                   explanation_ ? explanation_text(*explanation_) : ""});
   }
 
   const Request& request_;
   Guest guest_;
   std::optional<ResultsOut> results_;
   std::optional<ExitStatus> saved_;
-  Clock::time_point started_;
+  Clock::time_point started_;  // These two are of the latest search.
+  std::optional<Explanation> explanation_;
+  std::map<std::pair<ExitStatus, std::string>, std::string> first_tests_;  // By what their failures have in common.
 };
 
 ExitStatus explore(CommandLine& line) {
@@ -168,6 +201,7 @@ ExitStatus explore(CommandLine& line) {
   const ExitStatus status = request.each_test ? searches.search_each_test() : searches.search_program();
   if (!request.out.empty())
     std::cout << concat("Report: ", printable((fs::path(request.out) / "report.html").string()), "\n");
+  if (stop_request() != 0 && status != ExitStatus::failed) throw Stopped{stop_request()};
   return status;
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <utility>
 
 #include "base/error.hpp"
@@ -29,7 +30,16 @@ ResultsOut::ResultsOut(const Strings& arguments, const Strings& searches) : dire
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  const int error = posix_spawn(&writer_, words[0], &actions, nullptr, words.data(), environ);
+  // Ctrl-C reaches the writer too, which must stay for the last record. It ends when its input does.
+  sigset_t held_back;
+  sigemptyset(&held_back);
+  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&held_back, signal);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &held_back);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  const int error = posix_spawn(&writer_, words[0], &actions, &attributes, words.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (error != 0) throw Error(concat("--out needs ", command[0], ": ", std::generic_category().message(error)));

@@ -1,6 +1,7 @@
 // One guest program. It runs start-up once, and then any number of schedules from the snapshot that start-up leaves.
 #pragma once
 
+#include "base/stop_request.hpp"
 #include "explorer/kernel/kernel.hpp"
 #include "explorer/machine/executor.hpp"
 
@@ -20,6 +21,7 @@ class Machine : Executor::Host {
   Outcome run(Policy& policy, std::uint64_t step_limit = limits::most_steps);
   // A long run is cut off at this time, and shows nothing.
   void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
+  void heed_stop_request() { heeds_stop_ = true; }  // It then cuts a long run off too.
 
   // For the schedules that follow, each of which starts it afresh. It lacks the calls that start-up was in.
   void set_log(EventLog* log);
@@ -69,7 +71,7 @@ class Machine : Executor::Host {
   void shared_value_changed() final;
   void used_quantum(std::uint64_t instructions) final;
   void fault(const Fault& fault) final;
-  bool is_out_of_time() const final { return Clock::now() > deadline_; }
+  bool is_out_of_time() const final { return Clock::now() > deadline_ || (heeds_stop_ && stop_request() != 0); }
 
   // machine.cpp
   void keep_snapshot();
@@ -116,6 +118,7 @@ class Machine : Executor::Host {
   ThreadId running_ = nobody;
   std::uint64_t step_limit_ = 0;
   Clock::time_point deadline_ = Clock::time_point::max();
+  bool heeds_stop_ = false;
   bool stopped_ = false;  // The schedule or start-up is over.
   std::optional<Ending> ending_;
   bool probing_ = false;

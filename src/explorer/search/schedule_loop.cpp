@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/clock.hpp"
+#include "base/stop_request.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/search/worker_pool.hpp"
 
@@ -49,7 +50,10 @@ class OutcomeQueue {
 void run_schedules(unsigned jobs, const std::function<Machine&(unsigned job)>& machine_of, Strategy& strategy,
                    const Budget& budget, const OutcomeVisitor& visit) {
   const Clock::time_point start = Clock::now();
-  const auto has_time = [&] { return !budget.seconds || Seconds(Clock::now() - start).count() < *budget.seconds; };
+  const auto has_time = [&] {
+    if (budget.heeds_stop && stop_request() != 0) return false;
+    return !budget.seconds || Seconds(Clock::now() - start).count() < *budget.seconds;
+  };
   std::vector<std::optional<std::vector<Address>>> told(jobs);  // The contended cells that each job's machine has.
   OutcomeQueue queue(strategy, visit);
   for (std::uint64_t done = 0; done < budget.schedules; done = queue.passed_on()) {

@@ -15,6 +15,7 @@ struct Budget {
   std::optional<double> seconds{};           // After these no schedule starts, except the first.
   std::uint64_t steps = limits::most_steps;  // For each schedule, unless the launch has a lower limit.
   std::optional<double> hard_seconds{};      // After these a long schedule is cut off.
+  bool heeds_stop = false;                   // A stop request counts as the end of `seconds`.
 };
 
 // Sees how a schedule ended, before the strategy does, and returns whether to go on. It is called for one schedule at

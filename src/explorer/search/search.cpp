@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/stop_request.hpp"
 #include "explorer/machine/machine.hpp"
 
 namespace fastlock::explorer {
@@ -92,6 +93,7 @@ SearchResult search(const Launch& launch, const SearchOptions& options) {
   const auto machine_of = [&](unsigned job) -> Machine& {
     if (machines[job]) return *machines[job];
     machines[job] = std::make_unique<Machine>(launch, snapshot);
+    if (options.budget.heeds_stop) machines[job]->heed_stop_request();
     if (const std::optional<double> seconds = options.budget.hard_seconds)
       machines[job]->set_deadline(start + std::chrono::duration_cast<Clock::duration>(Seconds(*seconds)));
     return *machines[job];
@@ -103,10 +105,14 @@ SearchResult search(const Launch& launch, const SearchOptions& options) {
   GrowingBatches strategy(options.seed);
   SearchResult result;
   std::uint64_t longest = 0;
+  std::uint64_t number = 0;  // Unlike result.schedules, it counts those that were cut off.
   Budget most = options.budget;
   most.schedules = std::min(most.schedules, UINT64_MAX / options.patience) * options.patience;
   if (most.seconds) *most.seconds -= start_up_seconds;
   run_schedules(options.jobs, machine_of, strategy, most, [&](const Outcome& outcome) {
+    ++number;
+    // Another job may have found a failure in a later schedule, while this one ran on.
+    if (outcome.ending.out_of_time && most.heeds_stop && stop_request() != 0) return true;
     if (options.progress) options.progress(result.schedules, result.failures());
     if (options.first_ended && result.schedules == 0) options.first_ended(outcome, elapsed() - start_up_seconds);
     result.started_threads = outcome.started_threads;
@@ -119,7 +125,9 @@ SearchResult search(const Launch& launch, const SearchOptions& options) {
     const Verdict verdict = outcome.ending.verdict;
     if (verdict == Verdict::unsupported) result.displaced = result.finding;
     if (verdict != Verdict::passed && displaces(outcome, result.finding))
-      result.finding = {outcome, strategy.contended(), result.schedules, snapshot};
+      result.finding = {outcome, strategy.contended(), number, snapshot};
+    if (options.first_failed && options.keep_going && is_failure(verdict) && result.failures() == 1)
+      options.first_failed(number);
     if (result.schedules >= options.budget.schedules && (result.finding || result.reports.unseen().empty()))
       return false;
     result.gave_up =

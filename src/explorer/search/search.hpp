@@ -19,6 +19,7 @@ struct SearchOptions {
   std::function<void(std::uint64_t schedules, std::uint64_t failures)> progress{};
   std::uint64_t patience = 1;  // While an expected outcome is unseen, the budget has this many times the schedules.
   std::function<void(const Outcome&, double seconds)> first_ended{};  // The time leaves start-up out.
+  std::function<void(std::uint64_t schedule)> first_failed{};         // Only if the search goes on after it.
 };
 
 struct Snapshot;

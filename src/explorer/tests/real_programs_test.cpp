@@ -263,6 +263,17 @@ TEST_F(GoogleTestProgram, NeverPassesWithNothingSearched) {
   EXPECT_TRUE(mentions(explore({"--out", "file/out"}), {"exit 2\n", "cannot write the results to file/out"}));
 }
 
+TEST_F(GoogleTestProgram, PrintsOneTraceForTestsThatShareACause) {
+  const std::string report =
+      explore({"--gtest"}, {"--gtest_filter=*Twins.*:Racy.Sum", "--gtest_also_run_disabled_tests"});
+  EXPECT_TRUE(mentions(report, {"exit 1\n", "3 tests: 3 failed"}));
+  const std::size_t second = report.find("Twins.Second: failed");
+  ASSERT_NE(second, std::string::npos);
+  EXPECT_FALSE(mentions(report.substr(0, second), {"\nLike "}));
+  EXPECT_TRUE(mentions(report.substr(second), {"\nLike DISABLED_Twins.First, it has ", "\nrepeat: "}));
+  EXPECT_FALSE(mentions(report.substr(second), {"| where"}));
+}
+
 TEST_F(GoogleTestProgram, FailsThoughItsCheckGoesOnToTheEndMark) {
   EXPECT_TRUE(mentions(explore({}, {"--gtest_filter=Marked.*", "--gtest_also_run_disabled_tests"}),
                        {"exit 1\n", "Which is: 1"}));

@@ -1,6 +1,7 @@
 // Results as one self-contained page.
 #include "runner/render/html_report.hpp"
 
+#include "runner/render/failure_drawing.hpp"
 #include "runner/render/markup.hpp"
 #include "runner/render/phrases.hpp"
 
@@ -71,12 +72,16 @@ std::string relative_url(const std::string& file) {
   return url;
 }
 
-std::string failure(const Results& results, const TestResult& test) {
+// All but a drawing.
+std::string failure_facts(const Results& results, const TestResult& test) {
   const bool explored = test.suite == explore_suite;
-  auto content = text_element("summary", headline(test));
-  content += note(concat(explored ? "in the explorer" : way_of_running(results, test.emulated), " on ",
-                         results.runs[test.run].machine.model));
-  if (!test.output.empty()) content += element("pre", {{"class", explored ? "trace" : "output"}}, escaped(test.output));
+  auto content = note(concat(explored ? "in the explorer" : way_of_running(results, test.emulated), " on ",
+                             results.runs[test.run].machine.model));
+  if (!test.output.empty()) {
+    const auto output = element("pre", {{"class", explored ? "trace" : "output"}}, escaped(test.output));
+    content +=
+        test.explanation ? element("details", {}, text_element("summary", "The report as text") + output) : output;
+  }
   Strings links;
   for (const auto& file : test.evidence) {
     links.push_back(element("a", {{"href", relative_url(file)}}, escaped(fs::path(file).filename())));
@@ -85,14 +90,26 @@ std::string failure(const Results& results, const TestResult& test) {
   content += "Repeat it alone:" + element("pre", {{"class", "command"}}, escaped(test.repeat));
   if (!test.explore.empty())
     content += "Search for it in the explorer:" + element("pre", {{"class", "command"}}, escaped(test.explore));
+  return content;
+}
+
+std::string failure(const Results& results, const FailureGroup& group) {
+  const TestResult& test = *group.first;
+  auto content = text_element("summary", headline(test));
+  if (test.explanation) content += failure_drawing(*test.explanation);
+  content += failure_facts(results, test);
+  if (!group.others.empty()) content += text_element("h3", others_heading(group));
+  for (const auto* other : group.others) {
+    content += element("details", {{"id", anchor_of(results, *other)}},
+                       text_element("summary", headline(*other)) + failure_facts(results, *other)) +
+               "\n";
+  }
   return element("details", {{"class", "failure"}, {"id", anchor_of(results, test)}, {"open", ""}}, content) + "\n";
 }
 
 std::string failures_section(const Results& results) {
   std::string markup;
-  for (const auto& test : results.tests) {
-    if (test.is_failure()) markup += failure(results, test);
-  }
+  for (const auto& group : failure_groups(results)) markup += failure(results, group);
   return markup.empty() ? "" : text_element("h2", "Failures") + markup;
 }
 

@@ -16,6 +16,10 @@ std::string headline(const TestResult& test) {
   return concat(text, " (failed ", test.failures, " of ", test.attempts, " runs, ", with_digits(percent, 3), "%)");
 }
 
+std::string others_heading(const FailureGroup& group) {
+  return concat(count_of(group.others.size(), "more test has", "more tests have"), " ", group.common_ground);
+}
+
 std::string cell_text(const Tally& cell) {
   const auto of_total = "/" + std::to_string(cell.total());
   if (cell.failed > 0)

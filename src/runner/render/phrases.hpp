@@ -4,12 +4,15 @@
 #include <string>
 
 #include "runner/matrix/suites.hpp"
-#include "runner/results/results.hpp"
+#include "runner/results/failure_groups.hpp"
 
 namespace fastlock::runner {
 
 // One line, such as "FAILED riscv64.heavy.Hash.IsStable: exit status 1".
 std::string headline(const TestResult& test);
+
+// Such as "2 more tests have a cause at lock.c:9".
+std::string others_heading(const FailureGroup& group);
 
 // Such as "24 ok" or "3/24 FAILED".
 std::string cell_text(const Tally& cell);

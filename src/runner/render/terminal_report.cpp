@@ -15,6 +15,13 @@ std::string failure_text(const TestResult& test, const fs::path& out) {
   return text + "repeat: " + test.repeat + "\n\n";
 }
 
+std::string others_text(const FailureGroup& group) {
+  if (group.others.empty()) return "";
+  std::string text = others_heading(group) + ". To see the trace of one, repeat it:\n";
+  for (const auto* test : group.others) text += concat(headline(*test), "\n  repeat: ", test->repeat, "\n");
+  return text + "\n";
+}
+
 std::string matrix_table(const Results& results) {
   std::vector<Strings> lines{{"target", "mode", "ran"}};
   lines[0].insert(lines[0].end(), results.suites.begin(), results.suites.end());
@@ -29,9 +36,7 @@ std::string matrix_table(const Results& results) {
 
 std::string terminal_report(const Results& results, const fs::path& out) {
   std::string text;
-  for (const auto& test : results.tests) {
-    if (test.is_failure()) text += failure_text(test, out);
-  }
+  for (const auto& group : failure_groups(results)) text += failure_text(*group.first, out) + others_text(group);
   text += matrix_table(results) + "\n";
   if (!out.empty()) text += "Report: " + (out / "report.html").string() + "\n";
   for (const auto& remark : remarks(results)) text += remark + "\n";

@@ -32,6 +32,7 @@ bool TestResult::add(Attempt attempt, std::uint64_t planned_attempts) {
   if (failed || attempts >= planned_attempts) verdict = attempt.verdict;
   reason = std::move(attempt.reason);
   if (failed) output = std::move(attempt.output);
+  if (failed) explanation = std::move(attempt.explanation);
   return failed;
 }
 

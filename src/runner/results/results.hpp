@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/explanation.hpp"
 #include "runner/matrix/build_tree.hpp"
 #include "runner/matrix/shard.hpp"
 #include "runner/results/histogram.hpp"
@@ -34,9 +35,10 @@ struct Attempt {
   std::string output{};
   double seconds = 0;
   std::optional<Histogram> histogram{};
+  std::optional<Explanation> explanation{};
 };
 
-// The reason and the output are those of the first failed attempt. The seconds are those of all attempts.
+// The reason, the output and the explanation are those of the first failed attempt. The seconds are those of all.
 struct TestResult : TestId, Attempt {
   std::size_t run = 0;  // A position in Results::runs.
   bool emulated = false;

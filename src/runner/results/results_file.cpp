@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/explanation_json.hpp"
 #include "runner/results/histogram_json.hpp"
 
 namespace fastlock::runner {
@@ -123,6 +124,7 @@ void to_json(json& to, const TestResult& test) {
   if (!test.explore.empty()) to["explore"] = test.explore;
   to["evidence"] = test.evidence;
   to["histogram"] = or_null(test.histogram);
+  if (test.explanation) to["explanation"] = *test.explanation;
 }
 
 void from_json(const json& from, TestResult& test) {
@@ -143,6 +145,7 @@ void from_json(const json& from, TestResult& test) {
   test.explore = from.value("explore", "");
   from.at("evidence").get_to(test.evidence);
   read_nullable(from.at("histogram"), test.histogram);
+  if (from.contains("explanation")) read_nullable(from.at("explanation"), test.explanation);
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, commit, targets, modes, suites, left_out, runs, tests)

@@ -11,6 +11,7 @@
 #include "base/cores.hpp"
 #include "base/error.hpp"
 #include "runner/matrix/ctest_file.hpp"
+#include "runner/matrix/explore_tests.hpp"
 #include "runner/process/reaper.hpp"
 #include "runner/process/supervisor.hpp"
 #include "runner/run/judge.hpp"
@@ -47,6 +48,7 @@ class Driver {
 
  private:
   fs::path record_file(std::size_t index) const { return scratch_.path() / std::to_string(index); }
+  fs::path explanation_file(std::size_t index) const { return scratch_.path() / concat(index, ".json"); }
 
   void write_scratch_tree() {
     std::string entries;
@@ -59,6 +61,8 @@ class Driver {
         observer_.on_end(index, {TestVerdict::not_run, "its program is missing"});
       } else {
         test.name = std::to_string(index);
+        if (explored_program(test))
+          test.command.environment.push_back(concat(explanation_variable, "=", explanation_file(index).string()));
         // QEMU writes its cores where it runs.
         const auto& evidence = jobs_[index].evidence;
         if (evidence.core == CoreSource::emulator && !evidence.program.empty())
@@ -94,7 +98,17 @@ class Driver {
   Attempt conclude(std::size_t index, std::string_view ctest_status, const std::string& line) const {
     auto record = take_record(record_file(index));
     if (!record) return {TestVerdict::not_run, "CTest did not run it to its end", line.substr(line.find(ctest_status))};
-    return judge(jobs_[index].test, std::move(*record), status_named(ctest_status));
+    Attempt attempt = judge(jobs_[index].test, std::move(*record), status_named(ctest_status));
+    if (is_bad(attempt.verdict) && fs::exists(explanation_file(index))) {
+      try {
+        attempt.explanation = parse_explanation(read_file(explanation_file(index)));
+      } catch (const Error& error) {
+        attempt.output += concat("\nfastlock cannot draw this failure: ", error.what(), '\n');
+      }
+    }
+    std::error_code absent;
+    fs::remove(explanation_file(index), absent);
+    return attempt;
   }
 
   const std::vector<Job>& jobs_;

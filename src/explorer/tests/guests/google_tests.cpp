@@ -31,6 +31,12 @@ TEST(Marked, DISABLED_Sum) {
   fastlock_explore_end();
 }
 
+void abort_if_one_is_lost() {
+  if (add_twice([](std::atomic<int>& sum) { sum = sum + 1; }) != 2) std::abort();
+}
+TEST(DISABLED_Twins, First) { abort_if_one_is_lost(); }
+TEST(DISABLED_Twins, Second) { abort_if_one_is_lost(); }
+
 TEST(Racy, DISABLED_Always) { FAIL(); }
 TEST(PlainDeathTest, Aborts) { EXPECT_DEATH(std::abort(), ""); }
 
