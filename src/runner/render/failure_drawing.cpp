@@ -1,6 +1,7 @@
 // Draws an explorer's failure for the page: its cause, and its events in a lane for each thread.
 #include "runner/render/failure_drawing.hpp"
 
+#include <array>
 #include <map>
 #include <span>
 
@@ -47,7 +48,7 @@ class Lanes {
 
   std::string markup() const {
     std::string rows = heading();
-    std::string arrows;
+    Strings arrows;
     std::vector<std::size_t> row_of(steps_.size());
     for (std::size_t next = 0, row = 2; next < steps_.size(); ++row) {
       const std::size_t first = next++;
@@ -58,10 +59,11 @@ class Lanes {
         continue;
       }
       rows += event(first);
-      if (const auto store = steps_[first].missed) arrows += arrow(steps_[*store], row_of[*store], steps_[first], row);
+      if (const auto store = steps_[first].missed)
+        arrows.push_back(arrow(steps_[*store], row_of[*store], steps_[first], row, arrows.size()));
     }
     const auto count = concat("--lanes:", lanes_.size() + (has_others_ ? 1 : 0));
-    return box("scroll", element("div", {{"class", "lanes"}, {"style", count}}, rows + arrows));
+    return box("scroll", element("div", {{"class", "lanes"}, {"style", count}}, rows + join(arrows, "")));
   }
 
  private:
@@ -78,21 +80,21 @@ class Lanes {
   std::string event(std::size_t index) const {
     const Step& step = steps_[index];
     if (step.left_out != 0) return box("left-out", concat(count_of(step.left_out, "event"), " left out")) + "\n";
-    const auto text = lanes_.contains(step.thread) ? step.text : concat("T", step.thread, ": ", step.text);
     const char* kind = step.cited ? "what cited" : "what";
     auto content = element("div",
                            {{"class", step.missed ? "what missing" : kind},
                             {"title", concat("T", step.thread)},
                             {"style", concat("--at:", lane_of(step))}},
-                           escaped(text));
+                           escaped(step.text));
     const Step* before = index == 0 ? nullptr : &steps_[index - 1];
-    if (before && before->left_out == 0 && before->hidden == step.hidden && before->thread == step.thread &&
-        before->place == step.place)
-      return box("event again", content) + "\n";
+    const bool goes_on =
+        before && before->left_out == 0 && before->hidden == step.hidden && before->thread == step.thread;
+    if (goes_on && before->place == step.place) return box("event again", content) + "\n";
     const auto& [where, code, blamed] = explanation_.places[step.place];
     content += box(blamed ? "source blamed" : "source",
                    (code.empty() ? "" : text_element("code", code) + " ") + text_element("small", where));
-    return box("event", content) + "\n";
+    // The heading may be out of sight, so the first event of a turn names its thread.
+    return box(goes_on ? "event" : "event turn", content) + "\n";
   }
 
   std::string gap(std::size_t first, std::size_t end) const {
@@ -106,12 +108,14 @@ class Lanes {
   }
 
   // It leaves the store sideways, and comes down beside the lane of the access that missed it.
-  std::string arrow(const Step& store, std::size_t store_row, const Step& access, std::size_t access_row) const {
+  std::string arrow(const Step& store, std::size_t store_row, const Step& access, std::size_t access_row,
+                    std::size_t number) const {
+    constexpr std::array bends{.5, .15, .33};  // Where in the gutter, so that neighbouring arrows stay apart.
     const std::size_t from = lane_of(store);
     const std::size_t to = lane_of(access);
     const auto label = concat("T", access.thread, "'s ", access.text, " missed T", store.thread, "'s ", store.text);
     const auto style = concat("grid-area:", store_row, "/1/", access_row, "/2;--low:", std::min(from, to),
-                              ";--high:", std::max(from, to));
+                              ";--high:", std::max(from, to), ";--bend:", bends.at(number % bends.size()));
     return element(
         "div",
         {{"class", from < to ? "arrow" : "arrow leftwards"}, {"role", "img"}, {"aria-label", label}, {"style", style}},

@@ -26,10 +26,14 @@ static void* read_message(void* unused) {
   fputs("</pre><script>alert(1)</script>\n", stderr);
   abort();
 }
-static void* idle(void* unused) { return unused; }
+static void* share_noise(void* unused) {
+  __atomic_fetch_add(&noise, 1, __ATOMIC_RELAXED);
+  return unused;
+}
 int main(void) {
   pthread_t thread;
-  pthread_create(&thread, NULL, idle, NULL);
+  pthread_create(&thread, NULL, share_noise, NULL);
+  share_noise(NULL);
   pthread_join(thread, NULL);
   for (int i = 0; i < NOISE; ++i) __atomic_fetch_add(&noise, 1, __ATOMIC_RELAXED);
   pthread_create(&thread, NULL, THREAD, NULL);
