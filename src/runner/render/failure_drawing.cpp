@@ -1,7 +1,6 @@
 // Draws an explorer's failure for the page: its cause, and its events in a lane for each thread.
 #include "runner/render/failure_drawing.hpp"
 
-#include <array>
 #include <map>
 #include <span>
 
@@ -73,7 +72,8 @@ class Lanes {
 
   std::string heading() const {
     std::string names;
-    for (const auto& [thread, lane] : lanes_) names += text_element("b", concat("T", thread, thread ? "" : " (main)"));
+    for (const auto& [thread, lane] : lanes_)
+      names += text_element("b", concat("T", thread, thread == 0 && lanes_.size() <= 4 ? " (main)" : ""));
     return box("threads", names + (has_others_ ? text_element("b", "others") : "")) + "\n";
   }
 
@@ -107,19 +107,14 @@ class Lanes {
     return element("details", {{"class", "gap"}}, content);
   }
 
-  // It leaves the store sideways, and comes down beside the lane of the access that missed it.
+  // It goes round by the left edge, where it crosses no text. Neighbouring arrows take different tracks there.
   std::string arrow(const Step& store, std::size_t store_row, const Step& access, std::size_t access_row,
                     std::size_t number) const {
-    constexpr std::array bends{.5, .15, .33};  // Where in the gutter, so that neighbouring arrows stay apart.
-    const std::size_t from = lane_of(store);
-    const std::size_t to = lane_of(access);
+    constexpr std::size_t tracks = 3;
     const auto label = concat("T", access.thread, "'s ", access.text, " missed T", store.thread, "'s ", store.text);
-    const auto style = concat("grid-area:", store_row, "/1/", access_row, "/2;--low:", std::min(from, to),
-                              ";--high:", std::max(from, to), ";--bend:", bends.at(number % bends.size()));
-    return element(
-        "div",
-        {{"class", from < to ? "arrow" : "arrow leftwards"}, {"role", "img"}, {"aria-label", label}, {"style", style}},
-        "");
+    const auto style = concat("grid-area:", store_row, "/1/", access_row, "/2;--from:", lane_of(store),
+                              ";--to:", lane_of(access), ";--track:", number % tracks);
+    return element("div", {{"class", "arrow"}, {"role", "img"}, {"aria-label", label}, {"style", style}}, "");
   }
 
   const Explanation& explanation_;
