@@ -74,6 +74,13 @@ TEST_P(ExploreCommand, PrintsCommandsThatRepeatTheFailure) {
   EXPECT_TRUE(mentions(fastlock({"replay", "a b's.json", "--", guest("endings")}), {"exit 2\n", "different binary"}));
 }
 
+TEST_P(ExploreCommand, GroupsHangsByWhereTheirThreadsAreStuck) {
+  explore("endings", "spin_for_flag", {"--out", "one"});
+  explore("endings", "spin_for_flag", {"--out", "two", "--seed", "2"});
+  explore("endings", "endless_polling", {"--out", "other"});
+  EXPECT_TRUE(mentions(fastlock({"report", "one", "two", "other"}), {"exit 1\n", "\n1 more test has an ending at /"}));
+}
+
 TEST_P(ExploreCommand, ReplaysFromTheSavedProgramAfterARebuild) {
   for (const char* folder : {"build/bin", "run/test", "run/programs/bin"}) fs::create_directories(in_scratch(folder));
   fs::copy_file(guest("ordering"), in_scratch("build/bin/lock"));

@@ -41,21 +41,10 @@ void choose_hidden(std::vector<Fate>& fates) {
   }
 }
 
-// The "a.c:9" of "the program aborted, in T0 at abort, called from main (a.c:9)". A deadlock or an exit has none.
-std::string place_in_ending(std::string_view ending) {
-  const std::size_t open = ending.rfind(" (");
-  const std::size_t colon = ending.rfind(':');
-  if (!ending.ends_with(')') || open == std::string_view::npos || colon == std::string_view::npos || colon < open)
-    return "";
-  ending.remove_suffix(1);
-  return parse_integer(ending.substr(colon + 1)) ? std::string(ending.substr(open + 2)) : "";
-}
-
 class Excerpt {
  public:
   Excerpt(const Account& account, fs::path program)
-      : program_(std::move(program)),
-        result_{account.cause, account.blamed, place_in_ending(account.ending), account.details} {}
+      : program_(std::move(program)), result_{account.cause, account.blamed, account.ending_place, account.details} {}
 
   Explanation of(const std::vector<Row>& rows) {
     std::vector<Fate> fates(rows.size());
@@ -80,10 +69,10 @@ class Excerpt {
 
  private:
   std::size_t place_of(const Row& row) {
-    const std::string line = concat("/", row.source.file, ":", row.source.line);
+    const std::string line = concat(row.source.file, ":", row.source.line);
     const auto [known, is_new] = places_.try_emplace(row.where + line, result_.places.size());
     if (is_new) {
-      const auto names_it = [&](const std::string& place) { return line.ends_with("/" + place); };
+      const auto names_it = [&](const std::string& place) { return place == line || place == row.where; };
       result_.places.push_back({row.where, code_at(row.source), std::ranges::any_of(result_.blamed, names_it)});
     }
     return known->second;

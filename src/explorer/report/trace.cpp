@@ -33,6 +33,7 @@ class Trace {
                              is_hang() ? thread_states() : failing_stack(), cited_stacks(cause), names_.legend(),
                              output(), format_refusals(outcome_.reports));
     account.trace = concat(account.cause, account.cause.empty() ? "" : "\n", timeline, "\n", account.details);
+    account.ending_place = ending_place();
     return account;
   }
 
@@ -47,6 +48,16 @@ class Trace {
       return outcome_.ending.what;
     return concat(outcome_.ending.what, ", in ", thread_name(outcome_.thread), " at ",
                   names_.where(events_.back()->site).outer);
+  }
+
+  std::string ending_place() const {
+    if (verdict() == Verdict::exit) return "";
+    std::set<std::string> places;
+    for (const Event* event : is_hang() ? last_states_ : std::vector{events_.back()}) {
+      const SourcePlace& place = names_.where(event->site).source;
+      if (!place.file.empty()) places.insert(concat(place.file, ":", place.line));
+    }
+    return join({places.begin(), places.end()});
   }
 
   // One line would only repeat what has been said.

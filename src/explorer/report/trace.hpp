@@ -14,8 +14,9 @@ struct Account {
   std::string cause{};  // Lines that start with "Cause:", and say whether weak memory is to blame.
   Strings blamed{};     // The places that the cause blames, as file:line. Failures with the same ones share a cause.
   std::vector<Row> rows{};
-  std::string details{};  // Stacks, the program's output, and what the aliases mean.
-  std::string trace{};    // All but the ending, for a terminal.
+  std::string details{};       // Stacks, the program's output, and what the aliases mean.
+  std::string trace{};         // All but the ending, for a terminal.
+  std::string ending_place{};  // As file:line; for a hang, each place where a thread is stuck. An exit has none.
 };
 Account account_of(std::span<const Module> modules, const EventLog& log, const Outcome& outcome,
                    const Diagnosis& diagnosis, bool in_full = false);
