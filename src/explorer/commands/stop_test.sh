@@ -64,7 +64,7 @@ read_until "kept as found/earlier-1.json"
 kill -TERM "$pid"
 expect_end 143 "INCONCLUSIVE: the search was stopped after 0 schedules"
 expect_text found/results.json '"verdict": "unfinished"'
-if "$fastlock" report found >report; then fail "the report of a stopped search passed"; fi
+if "$fastlock" report found >printed; then fail "the report of a stopped search passed"; fi
 
 # Of several tests, those that had ended keep their verdicts.
 start --jobs 1 --gtest --out each -- "$google_tests" '--gtest_filter=Racy.Sum:Each/*'

@@ -61,6 +61,27 @@ void count_schedule(SearchResult& result, const Outcome& outcome) {
   result.reports.add(outcome.reports);
 }
 
+void tell_progress(const SearchOptions& options, const SearchResult& before, const Outcome& outcome, double seconds) {
+  if (options.progress) options.progress(before.schedules, before.failures());
+  if (options.first_ended && before.schedules == 0) options.first_ended(outcome, seconds);
+}
+
+void keep_finding(const SearchOptions& options, SearchResult& result, Finding finding) {
+  const Verdict verdict = finding.outcome.ending.verdict;
+  if (verdict == Verdict::unsupported) result.displaced = result.finding;
+  if (!displaces(finding.outcome, result.finding)) return;
+  if (options.first_failed && options.keep_going && is_failure(verdict)) options.first_failed(finding.schedule);
+  result.finding = std::move(finding);
+}
+
+bool goes_on(const SearchOptions& options, const Launch& launch, SearchResult& result, const Outcome& latest) {
+  if (result.schedules >= options.budget.schedules && (result.finding || result.reports.unseen().empty())) return false;
+  const Verdict verdict = latest.ending.verdict;
+  result.gave_up =
+      verdict == Verdict::limit && latest.had_choices && !options.budget.seconds && should_give_up(result, launch);
+  return result.had_choices && !result.gave_up && !ends_search(verdict, options.keep_going);
+}
+
 }  // namespace
 
 std::uint64_t SearchResult::failures() const {
@@ -113,8 +134,7 @@ SearchResult search(const Launch& launch, const SearchOptions& options) {
     ++number;
     // Another job may have found a failure in a later schedule, while this one ran on.
     if (outcome.ending.out_of_time && most.heeds_stop && stop_request() != 0) return true;
-    if (options.progress) options.progress(result.schedules, result.failures());
-    if (options.first_ended && result.schedules == 0) options.first_ended(outcome, elapsed() - start_up_seconds);
+    tell_progress(options, result, outcome, elapsed() - start_up_seconds);
     result.started_threads = outcome.started_threads;
     if (outcome.ending.out_of_time) {
       if (outcome.steps > 4 * longest) result.runaway_steps = outcome.steps;
@@ -122,17 +142,9 @@ SearchResult search(const Launch& launch, const SearchOptions& options) {
     }
     longest = std::max(longest, outcome.steps);
     count_schedule(result, outcome);
-    const Verdict verdict = outcome.ending.verdict;
-    if (verdict == Verdict::unsupported) result.displaced = result.finding;
-    if (verdict != Verdict::passed && displaces(outcome, result.finding))
-      result.finding = {outcome, strategy.contended(), number, snapshot};
-    if (options.first_failed && options.keep_going && is_failure(verdict) && result.failures() == 1)
-      options.first_failed(number);
-    if (result.schedules >= options.budget.schedules && (result.finding || result.reports.unseen().empty()))
-      return false;
-    result.gave_up =
-        verdict == Verdict::limit && outcome.had_choices && !most.seconds && should_give_up(result, launch);
-    return result.had_choices && !result.gave_up && !ends_search(verdict, options.keep_going);
+    if (outcome.ending.verdict != Verdict::passed)
+      keep_finding(options, result, {outcome, strategy.contended(), number, snapshot});
+    return goes_on(options, launch, result, outcome);
   });
   return result;
 }
