@@ -138,6 +138,43 @@ class Exploration {
                    }});
   }
 
+  // It changes the launch if that was wrong for this program.
+  bool must_start_again(const Launch& launch, const SearchResult& result) {
+    if (result.finding && result.finding->schedule == 1 && guest_.binds_early(launch) &&
+        fails_by_early_binding(launch)) {
+      report_.text += "note: the program fails with LD_BIND_NOW=1, so it runs without, and more slowly\n";
+      launch_.environment.pop_back();
+      return true;
+    }
+    if (!result.missed_mark) return false;
+    if (launch.find_start) {
+      throw Error(concat("the program never reached ", shell_word(printable(guest_.arguments().from)),
+                         ". It has no function of that name, or the function was inlined or never called"));
+    }
+    if (result.had_threads || result.came_after_threads)
+      report_.text +=
+          "note: the program never called fastlock_explore_begin(), so schedules begin at its first thread\n";
+    launch_.waits_for_mark = false;
+    return true;
+  }
+
+  // For a search that met something which it cannot run. What an earlier schedule found still stands.
+  bool is_left_out(const CpuModel& cpu, std::size_t cpus_left, SearchResult& result) {
+    if (!result.finding || result.finding->outcome.ending.verdict != Verdict::unsupported) return false;
+    const Ending refusal = result.finding->outcome.ending;
+    const bool next_cpu_may_do = refusal.needs_newer_cpu && cpus_left > 1;
+    if (next_cpu_may_do && !result.displaced) {
+      report_.text += concat("note: ", refusal.what, ", so that CPU is left out\n");
+      return true;
+    }
+    if (next_cpu_may_do || result.failures() + total_.failures() > 0) {
+      report_.text += concat("note: ", refusal.what, ", so the search under the ", model_name(isa_, cpu.name),
+                             " model ended at schedule ", result.finding->schedule, "\n");
+      result.finding = result.displaced;
+    }
+    return false;
+  }
+
   // Whether to go on to the next CPU model.
   bool search_on(const CpuModel& cpu, std::size_t cpus_left) {
     Launch launch = launch_;
@@ -145,12 +182,7 @@ class Exploration {
     const Budget budget = share_of_budget(cpus_left);
     if (budget.schedules == 0) return false;
     SearchResult result = search_with_progress(launch, budget);
-    if (result.finding && result.finding->schedule == 1 && guest_.binds_early(launch) &&
-        fails_by_early_binding(launch)) {
-      report_.text += "note: the program fails with LD_BIND_NOW=1, so it runs without, and more slowly\n";
-      launch_.environment.pop_back();
-      return search_on(cpu, cpus_left);
-    }
+    if (must_start_again(launch, result)) return search_on(cpu, cpus_left);
     if (result.finding) check_that_it_started(result.finding->outcome);
     if (result.finding && result.finding->outcome.awaited_mark && !result.started_threads) {
       report_.text +=
@@ -158,32 +190,7 @@ class Exploration {
                  launch.find_start ? shell_word(printable(guest_.arguments().from)) : "fastlock_explore_begin()",
                  ", so its threads only ran in turn\n");
     }
-    if (result.missed_mark && launch.find_start) {
-      throw Error(concat("the program never reached ", shell_word(printable(guest_.arguments().from)),
-                         ". It has no function of that name, or the function was inlined or never called"));
-    }
-    if (result.missed_mark) {
-      if (result.had_threads || result.came_after_threads)
-        report_.text +=
-            "note: the program never called fastlock_explore_begin(), so schedules begin at its first thread\n";
-      launch_.waits_for_mark = false;
-      return search_on(cpu, cpus_left);
-    }
-    if (result.finding && result.finding->outcome.ending.verdict == Verdict::unsupported) {
-      const Ending refusal = result.finding->outcome.ending;
-      const bool next_cpu_may_do = refusal.needs_newer_cpu && cpus_left > 1;
-      // What an earlier schedule found still stands.
-      const bool has_failed = result.failures() + total_.failures() > 0;
-      if (next_cpu_may_do && !result.displaced) {
-        report_.text += concat("note: ", refusal.what, ", so that CPU is left out\n");
-        return true;
-      }
-      if (next_cpu_may_do || has_failed) {
-        report_.text += concat("note: ", refusal.what, ", so the search under the ", model_name(isa_, cpu.name),
-                               " model ended at schedule ", result.finding->schedule, "\n");
-        result.finding = result.displaced;
-      }
-    }
+    if (is_left_out(cpu, cpus_left, result)) return true;
     budget_spent_ += std::min(result.schedules, budget.schedules);
     if (result.schedules != 0) searched_ += concat(searched_.empty() ? "" : " and ", cpu.name);
     if (total_.add(result)) launch_.cpu = &cpu;

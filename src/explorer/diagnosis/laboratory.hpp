@@ -51,6 +51,7 @@ class Laboratory final : Interceptor {
   // A random search for a schedule that `wanted` accepts. If there is one, contended() is then as it was for that.
   std::optional<Outcome> search(Trial& trial, const std::function<bool(const Outcome&)>& wanted);
 
+  Address pc() const { return machine_.pc(); }
   const EventLog& log() const { return log_; }
   const Names& names();
   const Isa& isa() const { return *launch_.program->isa; }

@@ -5,6 +5,7 @@
 
 #include "explorer/core/scripted_policy.hpp"
 #include "explorer/diagnosis/access_order.hpp"
+#include "explorer/diagnosis/anchored_policy.hpp"
 #include "explorer/diagnosis/same_failure.hpp"
 
 namespace fastlock::explorer {
@@ -82,6 +83,10 @@ class Shrinker {
 
   // Reorderings go first, since the cause is among them.
   Outcome minimise(Outcome best) {
+    ScriptedPolicy as_found(best.choices);
+    AnchoredPolicy policy(laboratory_, {}, &as_found);
+    anchored_ = policy.anchored(laboratory_.run(policy).choices);
+    if (anchored_.size() != best.choices.size()) throw Error("the schedule did not repeat while it was being shrunk");
     for (std::size_t kind = 0; kind < choice_names.size(); ++kind)
       improve(best, [&](std::size_t i) { return best.choices[i].kind == static_cast<ChoiceKind>(kind); });
     drop_runs(best, reorders);
@@ -126,17 +131,19 @@ class Shrinker {
   template <typename Dropped>
   bool improve(Outcome& best, Dropped dropped) {
     if (stage_is_spent()) return false;
-    std::vector<Choice> script;
+    std::vector<AnchoredChoice> script;
     for (std::size_t i = 0; i < best.choices.size(); ++i) {
-      if (!dropped(i)) script.push_back(best.choices[i]);
+      if (!dropped(i)) script.push_back(anchored_[i]);
     }
     return script.size() < best.choices.size() && improve_with(best, script);
   }
 
-  bool improve_with(Outcome& best, const std::vector<Choice>& script) {
-    Outcome outcome = laboratory_.run(script);
+  bool improve_with(Outcome& best, const std::vector<AnchoredChoice>& script) {
+    AnchoredPolicy policy(laboratory_, script);
+    Outcome outcome = laboratory_.run(policy);
     if (cost(outcome) >= cost(best)) outcome.ending = {};
     if (!failed_alike(outcome)) return false;
+    anchored_ = policy.anchored(outcome.choices);
     best = std::move(outcome);
     return true;
   }
@@ -168,8 +175,8 @@ class Shrinker {
     for (std::size_t second = 1; second < best.choices.size() && !stage_is_spent(); ++second) {
       if (best.choices[second - 1].kind != ChoiceKind::thread || best.choices[second].kind != ChoiceKind::thread)
         continue;
-      std::vector<Choice> script = best.choices;
-      script[second - 1].value = script[second].value;
+      std::vector<AnchoredChoice> script = anchored_;
+      script[second - 1].second = script[second].second;
       script.erase(script.begin() + static_cast<std::ptrdiff_t>(second));
       if (improve_with(best, script)) return true;
     }
@@ -178,6 +185,7 @@ class Shrinker {
 
   Laboratory& laboratory_;
   SameFailure* same_;
+  std::vector<AnchoredChoice> anchored_;  // The choices of the schedule that minimise() is at.
   std::uint64_t effort_;
   std::uint64_t steps_ = 0;
   std::uint64_t runs_ = 0;

@@ -27,6 +27,7 @@ class Machine : Executor::Host {
   void set_log(EventLog* log);
   // The instruction that the last run had there. From now on, the launch's Interceptor is asked about it.
   Instruction hand_to_interceptor(Address pc) { return cores_.front().executor.code().decode_and_forget(pc); }
+  Address pc() const { return core_->executor.pc(); }
   std::string text_at(Address pc) { return cores_.front().executor.code().text(pc); }
 
   void start_up();  // The first run does this if it has not been done.

@@ -95,8 +95,10 @@ class CauseWriter {
     Strings lines{concat(titles.at(static_cast<std::size_t>(remedy.kind)), ". ", remedy.advice)};
     // A wrapper's own line says little without its callers.
     const Strings stack = split_lines(names_.stack(event(changed).site));
-    for (std::size_t i = 1; i < std::min<std::size_t>(stack.size(), 7); ++i)
-      lines.push_back(concat("  called from ", trim(stack[i])));
+    const std::string& own = names_.site(event(changed).site);
+    const auto here = std::ranges::find_if(stack, [&](const std::string& line) { return own.ends_with(trim(line)); });
+    for (auto caller = here; caller != stack.end() && ++caller != stack.end() && caller - here <= 6;)
+      lines.push_back(concat("  called from ", trim(*caller)));
     lines.push_back(reordering(witness));
     if (remedy.kind != lock && witness == second) {
       lines.push_back(concat("Nothing kept it after ", cite(first), "."));

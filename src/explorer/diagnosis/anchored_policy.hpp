@@ -1,0 +1,73 @@
+// Repeats choices by where in the code they were made.
+//
+// A Choice counts all of a thread's decisions, so dropping one that lengthened a spin puts every later one out of
+// place. An anchor counts only the decisions at one instruction.
+#pragma once
+
+#include <map>
+
+#include "explorer/diagnosis/laboratory.hpp"
+
+namespace fastlock::explorer {
+
+struct Anchor {
+  ChoiceKind kind;
+  ThreadId thread;
+  Address pc;
+  std::uint32_t count;
+
+  auto operator<=>(const Anchor&) const = default;
+};
+using AnchoredChoice = std::pair<Anchor, std::uint32_t>;
+
+class AnchoredPolicy final : public Policy {
+ public:
+  // It follows `other` in place of the script, if there is one.
+  AnchoredPolicy(const Laboratory& laboratory, const std::vector<AnchoredChoice>& script, Policy* other = nullptr)
+      : laboratory_(laboratory), script_(script.begin(), script.end()), other_(other) {}
+
+  std::uint32_t choose(const Choice& at, std::uint32_t count) override {
+    const Anchor anchor = next_anchor(at);
+    return note(at, anchor, other_ ? other_->choose(at, count) : std::min(scripted(anchor), count - 1));
+  }
+
+  ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) override {
+    const Anchor anchor = next_anchor(at);
+    const auto wanted =
+        other_ ? other_->choose_thread(at, turn, runnable) : static_cast<ThreadId>(scripted(anchor) - 1);
+    if (std::ranges::count(runnable, wanted) == 0) return nobody;
+    note(at, anchor, 1);
+    return wanted;
+  }
+
+  // For the choices of the schedule that it has run.
+  std::vector<AnchoredChoice> anchored(const std::vector<Choice>& choices) const {
+    std::vector<AnchoredChoice> all;
+    all.reserve(choices.size());
+    for (const Choice& choice : choices)
+      all.emplace_back(made_.at({choice.kind, choice.thread, 0, choice.index}), choice.value);
+    return all;
+  }
+
+ private:
+  Anchor next_anchor(const Choice& at) {
+    const Address pc = laboratory_.pc();
+    return {at.kind, at.thread, pc, counts_[mix(pc) + index_of(at.kind) + choice_names.size() * at.thread]++};
+  }
+  std::uint32_t scripted(const Anchor& anchor) const {
+    const auto found = script_.find(anchor);
+    return found == script_.end() ? 0 : found->second;
+  }
+  std::uint32_t note(const Choice& at, const Anchor& anchor, std::uint32_t value) {
+    if (value != 0) made_.emplace(Anchor{at.kind, at.thread, 0, at.index}, anchor);
+    return value;
+  }
+
+  const Laboratory& laboratory_;
+  std::map<Anchor, std::uint32_t> script_;
+  Policy* other_;
+  std::unordered_map<std::uint64_t, std::uint32_t> counts_;
+  std::map<Anchor, Anchor> made_;
+};
+
+}  // namespace fastlock::explorer
