@@ -26,7 +26,7 @@ std::vector<ElfSegment> segments_of_class(std::string_view file) {
     Entry entry{};
     std::memcpy(&entry, table.data(), sizeof entry);
     segments.push_back({value(entry.p_type), value(entry.p_flags), value(entry.p_vaddr), value(entry.p_memsz),
-                        value(entry.p_offset), value(entry.p_filesz)});
+                        value(entry.p_offset), value(entry.p_filesz), value(entry.p_align)});
   }
   return segments;
 }

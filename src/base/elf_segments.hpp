@@ -14,6 +14,7 @@ struct ElfSegment {
   std::uint64_t size;  // In memory.
   std::uint64_t file_offset;
   std::uint64_t file_size;
+  std::uint64_t alignment;
 };
 
 // Those whose headers lie within these bytes, which may be only the start of a file. None if it is not an ELF file.

@@ -69,6 +69,11 @@ std::optional<fs::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
+std::optional<fs::path> find_debugger() {
+  const auto multiarch = find_program("gdb-multiarch");
+  return multiarch ? multiarch : find_program("gdb");
+}
+
 ScratchDirectory::ScratchDirectory() {
   auto pattern = fs::absolute(fs::temp_directory_path() / "fastlock-XXXXXX").string();
   if (!mkdtemp(pattern.data())) fail("create", pattern);

@@ -18,6 +18,8 @@ void write_file(const fs::path& file, std::string_view contents);
 fs::path this_program();
 // Looks the name up as a shell does.
 std::optional<fs::path> find_program(const std::string& name);
+// gdb-multiarch, or else gdb.
+std::optional<fs::path> find_debugger();
 
 // A new directory under TMPDIR, removed with its contents at the end of the scope.
 class ScratchDirectory {

@@ -38,10 +38,16 @@ target_link_libraries(fastlock_explorer PUBLIC fastlock_explorer_engine fastlock
                       PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(fastlock_explorer PRIVATE -O0 -g1)
 
+# It looks at every instruction of a schedule, so it is optimised a little.
+fastlock_explorer_sources(sources debugger/*.cpp)
+add_library(fastlock_explorer_debugger STATIC ${sources})
+target_link_libraries(fastlock_explorer_debugger PUBLIC fastlock_explorer)
+target_compile_options(fastlock_explorer_debugger PRIVATE -O1 -g1)
+
 fastlock_explorer_sources(sources commands/*.cpp)
 add_executable(fastlock-explorer ${sources})
 set_target_properties(fastlock-explorer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer fastlock_command)
+target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer_debugger fastlock_command)
 
 install(TARGETS fastlock-explorer DESTINATION bin)
 
@@ -49,7 +55,7 @@ add_subdirectory(tests/guests)
 set(guests ${CMAKE_CURRENT_BINARY_DIR}/tests/guests)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
-fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} LIBRARIES fastlock_explorer)
+fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} LIBRARIES fastlock_explorer_debugger)
 add_dependencies(fastlock_explorer_tests fastlock_explorer_guests fastlock-explorer fastlock_cli)
 set_target_properties(fastlock_explorer_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 list(JOIN guest_architectures " " architectures)

@@ -15,6 +15,7 @@ class ExploreSuite : public SampleTree {
     write_script("bin/fastlock-explorer", R"(
       echo "$@"
       echo "$@" >> searches
+      [ "$1" != replay ] || exec cat "$2"
       while [ "$1" != -- ]; do case $1 in --save) save=$2;; --seed) seed=$2;; esac; shift; done
       [ "$3" != rare ] || [ $((seed % 4)) = 3 ] || exit 0
       [ "$3" != calm ] || exit 0
@@ -156,11 +157,18 @@ TEST_F(ExploreSuite, IsOfferedTheFailingBinaryWheneverItCanRunIt) {
   EXPECT_TRUE(holds(line_after("explore: ", fastlock({"test", "near.light.stress.racy"}).output), {"/near/stress"}));
 }
 
-TEST_F(ExploreSuite, IsDebuggedOnRealThreads) {
+TEST_F(ExploreSuite, IsDebuggedOnRealThreadsIfTheSearchFindsNoFailure) {
   edit("matrix.json", R"(["tools/qemu-sample"])", "[]");
   write_script("tools/gdb-multiarch", "echo \"$@\"");
   EXPECT_TRUE(ended(shell("PATH=$PWD/tools:$PATH bin/fastlock debug near-far.light.explore.calm"), 0,
-                    {"use fastlock replay", "--args " + far_program() + " calm\n"}));
+                    {"found no failing schedule", "--args " + far_program() + " calm\n"}));
+}
+
+TEST_F(ExploreSuite, IsDebuggedAtTheFailureThatTheSearchFinds) {
+  add_explored("racy");
+  write_script("tools/gdb-multiarch", "exit 9");
+  EXPECT_TRUE(ended(shell("PATH=$PWD/tools:$PATH TMPDIR=$PWD bin/fastlock debug near-far.light.explore.racy -- -batch"),
+                    0, {"FAILED: a stale load", "schedule.json --gdb -- ", " -batch\nschedule\n"}));
 }
 
 TEST_F(ExploreSuite, IsInstalledButNotBundled) {

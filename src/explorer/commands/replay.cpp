@@ -6,6 +6,8 @@
 #include "base/text.hpp"
 #include "command/explorer_summaries.hpp"
 #include "explorer/commands/commands.hpp"
+#include "explorer/commands/open_gdb.hpp"
+#include "explorer/debugger/server.hpp"
 #include "explorer/program/symbols.hpp"
 #include "explorer/replay/pack.hpp"
 #include "explorer/replay/rerun.hpp"
@@ -58,21 +60,44 @@ ExitStatus run_replay(CommandLine& line) {
   line.option("PROGRAM", "", "After --, the program, if it has moved", path);
   line.option("--sysroot", "DIR", "The sysroot, if it has moved", sysroot);
   line.flag("--full", "Show every event", in_full);
+  bool opens_gdb = false;
+  bool serves = false;
+  line.flag("--gdb", "Open gdb at the failure. Words after --, from the first option on, go to gdb", opens_gdb);
+  line.flag("--serve", "Speak gdb's remote protocol on standard input and output", serves);
   line.require("FILE");
+  Strings for_gdb = contains(line.arguments(), "--gdb") ? line.take_words_after_dashes() : Strings();
   line.parse();
+  if (in_full + opens_gdb + serves > 1) throw Error("give only one of --full, --gdb and --serve");
+  if (path.empty() && !for_gdb.empty() && !for_gdb.front().starts_with('-')) {
+    path = for_gdb.front();
+    for_gdb.erase(for_gdb.begin());
+  }
+
+  const auto use = [&](const Program& program, const Replay& saved, std::shared_ptr<HostFiles> files) {
+    if (!opens_gdb && !serves) return show_replay(program, saved, std::move(files), in_full);
+    if (!is_failure(saved.verdict) && saved.verdict != Verdict::limit) throw Error("it holds no failure");
+    if (serves) {
+      debugger::serve(program, saved, std::move(files), std::cin, std::cout, std::cerr);
+      return ExitStatus::passed;
+    }
+    launch_of(program, saved, std::move(files));  // So that the wrong program is an error of this command.
+    Strings arguments{fs::absolute(file)};
+    if (!sysroot.empty()) arguments.insert(arguments.end(), {"--sysroot", fs::absolute(sysroot)});
+    if (!path.empty()) arguments.push_back(fs::absolute(path));
+    open_gdb(arguments, for_gdb);
+  };
 
   const std::string bytes = read_file(file, starts_as_a_pack(file) ? limits::pack_file : limits::replay_file);
   try {
     if (is_pack(bytes)) {
       if (!path.empty() || !sysroot.empty()) throw Error("a pack has its own program and files");
       Pack pack = parse_pack(bytes);
-      return show_replay(parse_elf(std::move(pack.program)), pack.replay, pack.files, in_full);
+      return use(parse_elf(std::move(pack.program)), pack.replay, pack.files);
     }
     const Replay saved = parse_replay(bytes);
     if (path.empty()) path = find_saved_program(saved, file);
     const Program program = load_program(path);
-    return show_replay(program, saved, find_saved_files(saved, {fs::absolute(file), fs::absolute(path), sysroot}),
-                       in_full);
+    return use(program, saved, find_saved_files(saved, {fs::absolute(file), fs::absolute(path), sysroot}));
   } catch (const Error& error) {
     throw Error(concat("cannot replay ", shell_word(file), ": ", error.what()));
   }

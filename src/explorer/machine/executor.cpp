@@ -248,11 +248,20 @@ bool Executor::may_fetch_from(Address address) {
 void Executor::follow_calls() {
   log_->step(thread_, pc_, steps_);
   if (instruction_->is_call) log_->call(thread_, pc_ + instruction_->size, cpu_.get(isa_.stack_pointer));
+  if (launch_.observer) launch_.observer->before_instruction(thread_, pc_);
+}
+
+void Executor::show_access(Address address, unsigned size, bool writes) const {
+  if (log_ && launch_.observer) [[unlikely]]
+    launch_.observer->access(address, size, writes);
 }
 
 void Executor::settle(RegisterSet registers) {
   if (!(registers & views_->pending)) return;
-  while (const auto late = model_->settle(thread_, registers)) cpu_.set(late->slot, late->value);
+  while (const auto late = model_->settle(thread_, registers)) {
+    cpu_.set(late->slot, late->value);
+    if (log_ && launch_.observer) launch_.observer->late_load_arrived(thread_, late->slot, late->value);
+  }
 }
 
 void Executor::begin_special() {
@@ -319,6 +328,7 @@ void Executor::any_load(Address address, unsigned size) {
     return;
   if (log_) [[unlikely]]
     log_->note_read(thread_, address);
+  show_access(address, size, false);
   if (!model_) return;
   if (is_watching_handler()) note_use_by_handler(address, false);
   Access access{thread_, address, size, instruction_->order, progress_.view, std::exchange(progress_.loaded, true)};
@@ -386,6 +396,7 @@ void Executor::any_store(Address address, unsigned size, std::uint64_t value) {
     return;
   }
   if (progress_.drops_store || faults_on_alignment(address, size)) return;
+  show_access(address, size, true);
   if (is_watching_handler()) note_use_by_handler(address, true);
   if (log_ && model_ && instruction_->order.locked && !model_->is_contended(address))  // It is still a fence.
     log_->add({.kind = Event::Kind::fence, .thread = thread_, .text = "locked instruction"});

@@ -84,6 +84,7 @@ class Executor {
   void note_use_by_handler(Address address, bool writes);
   void fault(const Fault& fault);
   void follow_calls();
+  void show_access(Address address, unsigned size, bool writes) const;
   void propagate_views(RegisterSet reads, RegisterSet writes);
   void begin_special();
   void load_atomically(const Access& access);

@@ -152,7 +152,13 @@ void Machine::run_current() {
 
   const std::uint64_t steps_before = executor().steps();
   executor().stop_at(phase_ == Phase::starting && core_ == &cores_.front() ? kernel_.state.start : thread.end);
-  const Instruction* instruction = executor().run(thread.pc, delay.value_or(UINT64_MAX));
+  const Instruction* instruction = nullptr;
+  try {
+    instruction = executor().run(thread.pc, delay.value_or(UINT64_MAX));
+  } catch (const Ending&) {
+    thread.pc = executor().pc();
+    throw;
+  }
   thread.pc = executor().pc();
   if (delay) *delay -= std::min(*delay, executor().steps() - steps_before);
   if (stopped_) return;

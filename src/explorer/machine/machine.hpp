@@ -35,6 +35,15 @@ class Machine : Executor::Host {
   std::shared_ptr<const Snapshot> snapshot();
   const std::vector<Module>& modules() const { return *kernel_.state.modules; }  // As the last run left them.
 
+  // inspection.cpp. These are for the threads of the program's own process, within an Observer's call or after a run.
+  const KernelState& kernel_state() const { return kernel_.state; }
+  bool has_snapshot() const { return phase_ == Phase::scheduling; }
+  bool has_started(ThreadId thread) const { return thread < threads_.size(); }
+  Address saved_pc(ThreadId thread) const { return threads_[thread].pc; }  // Not of one that is running.
+  const Cpu& registers_of(ThreadId thread, Cpu& spare);
+  std::vector<MemoryModel::LateRegister> late_registers(ThreadId thread) const;
+  std::string memory_seen_by(ThreadId thread, Address address, std::size_t size);  // As far as it is mapped.
+
   struct ThreadState {
     Address pc = 0;
     const Cpu::Context* context = nullptr;  // Its registers, unless they are on a Cpu.

@@ -62,6 +62,7 @@ PairValue Executor::load_pair(std::span<const Access> halves) {
   const bool reserves = instruction_->operation == Operation::load_exclusive_pair;
   PairValue value{};
   for (const Access& half : halves) {
+    show_access(half.address, half.size, false);
     if (model_) deliver(half, reserves ? model_->load_exclusive(half) : model_->load_for_update(half));
     value.at(half.continues) = space_.read(half.address, half.size);
   }
@@ -81,6 +82,7 @@ bool Executor::claim_pair(std::span<const Access> halves) {
 
 void Executor::store_pair(std::span<const Access> halves, const PairValue& value) {
   for (const Access& half : halves) {
+    show_access(half.address, half.size, true);
     if (is_watching_stores() || (model_ && model_->is_contended(half.address)))
       watch_store(half, value.at(half.continues));
   }

@@ -53,6 +53,14 @@ class Cells {
     return cell;
   }
 
+  // Null unless it is tracked. Unlike at(), this does not count as a use of its page.
+  const Cell* tracked(Address address) const {
+    const Entry& entry = table_[address / page::size];
+    if (entry.schedule != schedule_) return nullptr;
+    const Cell& cell = entry.cells[address / 8 & entry.mask];
+    return cell.schedule == schedule_ && cell.newest != 0 ? &cell : nullptr;
+  }
+
   // Gives each cell of a summarised page a copy of the summary.
   Cell& split(Address address) {
     Cell summary = at(address);

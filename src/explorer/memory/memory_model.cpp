@@ -72,15 +72,28 @@ void MemoryModel::bring_up_to_date(Address page) {
 }
 
 std::uint64_t MemoryModel::newest_value(Address address, unsigned size, ThreadId with_buffer_of) {
-  const Cell& cell = cells_.at(address);
-  if (cell.newest == 0) return space_.read(address, size);
-  std::uint64_t value = history_[cell.newest].value;
-  if (with_buffer_of != nobody && cell.buffered != 0) {
-    for (const BufferedStore& store : threads_[with_buffer_of].buffer) {
-      if (store.cell == &cell) value = (value & ~store.mask) | (store.value & store.mask);
+  if (cells_.at(address).newest == 0) return space_.read(address, size);
+  return value_seen_by(with_buffer_of, address, size);
+}
+
+std::uint64_t MemoryModel::value_seen_by(ThreadId id, Address address, unsigned size) const {
+  const Cell* cell = cells_.tracked(address);
+  if (!cell) return space_.read(address, size);
+  std::uint64_t value = history_[cell->newest].value;
+  if (id != nobody && cell->buffered != 0) {
+    for (const BufferedStore& store : threads_[id].buffer) {
+      if (store.cell == cell) value = (value & ~store.mask) | (store.value & store.mask);
     }
   }
   return (value >> (address % 8 * 8)) & low_bytes(size);
+}
+
+std::vector<MemoryModel::LateRegister> MemoryModel::late_registers(ThreadId id) const {
+  std::vector<LateRegister> registers;
+  if (id >= thread_count_) return registers;
+  for (const LateLoad& load : threads_[id].late)
+    registers.push_back({load.destination.slot, load.done ? std::optional(load.value) : std::nullopt});
+  return registers;
 }
 
 void MemoryModel::visit_from_handler(const Access& access, bool writes, Position since) {

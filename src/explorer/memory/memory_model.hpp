@@ -111,6 +111,14 @@ class MemoryModel {
   std::uint64_t newest_value(Address address, unsigned size, ThreadId with_buffer_of = nobody);
   bool is_contended(Address address) { return cells_.at(address).contended; }
 
+  // These two change nothing. The first is the newest value with the thread's own buffered stores laid over it.
+  std::uint64_t value_seen_by(ThreadId id, Address address, unsigned size) const;
+  struct LateRegister {
+    unsigned slot;
+    std::optional<std::uint64_t> value;  // Once the load has been made.
+  };
+  std::vector<LateRegister> late_registers(ThreadId id) const;
+
  private:
   struct BufferedStore {
     Cell* cell = nullptr;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "explorer/core/observer.hpp"
 #include "explorer/core/revisions.hpp"
 #include "explorer/files/host_files.hpp"
 #include "explorer/isa/isa.hpp"
@@ -61,6 +62,8 @@ struct Launch {
 
   std::uint64_t step_limit = limits::steps;
   std::size_t memory_limit = limits::touched_memory;
+
+  Observer* observer = nullptr;
 };
 
 // Both throw Error, saying what is wrong with the file.

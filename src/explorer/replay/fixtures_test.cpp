@@ -1,6 +1,7 @@
 // Replays the schedules in fixtures/, which released tools saved. They must replay for ever: a change to the engine
 // that breaks one needs a new revision, in core/revisions.hpp.
 #include "base/files.hpp"
+#include "explorer/debugger/registers.hpp"
 #include "explorer/replay/rerun.hpp"
 #include "explorer/replay/saved_files.hpp"
 #include "explorer/tests/support.hpp"
@@ -57,6 +58,41 @@ TEST_P(SavedSchedules, ReplayWithSignalsFilesAndChildren) {
     for (const Choice& choice : replay.choices) missing.erase(choice.kind);
   }
   EXPECT_TRUE(missing.empty());
+}
+
+// All that gdb can see of the present moment.
+std::string sight_of(debugger::Playback& playback) {
+  std::string sight;
+  for (const ThreadId thread : playback.live_threads()) {
+    sight += debugger::registers_in_hex(playback, thread);
+    sight += playback.machine().memory_seen_by(thread, TinyElf::data_address, 512);
+  }
+  return sight;
+}
+
+TEST_P(SavedSchedules, LookTheSameInEitherDirectionAndAreNotChangedByLooking) {
+  const Program kernel_cases = program("kernel_cases.s");
+  for (const auto& [cases, suffix] : {std::pair{&program_, ""}, {&kernel_cases, "_kernel"}}) {
+    for (const Replay& replay : replays(suffix)) {
+      SCOPED_TRACE(format_replay(replay));
+      const Outcome unwatched = rerun(*cases, replay, find_saved_files(replay, {})).outcome;
+      debugger::Playback playback(*cases, replay, find_saved_files(replay, {}), {});
+      std::vector<std::pair<debugger::Moment, std::string>> sights;
+      for (debugger::Moment moment = 0; moment < playback.length(); moment += 1 + playback.length() / 400) {
+        playback.go_to(moment);
+        sights.emplace_back(moment, sight_of(playback));
+      }
+      playback.go_to(playback.length());
+      const Outcome& watched = playback.outcome();
+      EXPECT_EQ(
+          std::tie(watched.steps, watched.points, watched.choices, watched.learnt, watched.ending.what),
+          std::tie(unwatched.steps, unwatched.points, unwatched.choices, unwatched.learnt, unwatched.ending.what));
+      for (std::size_t index = sights.size() - 1; index > 0; index = index * 2 / 3) {
+        playback.go_to(sights[index].first);
+        EXPECT_TRUE(sight_of(playback) == sights[index].second) << "at " << sights[index].first;
+      }
+    }
+  }
 }
 
 TEST_P(SavedSchedules, NeedTheRevisionThatSavedThem) {

@@ -36,7 +36,7 @@ std::function<Address(const Module&)> start_finder(const std::string& name) {
   };
 }
 
-Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files, bool in_full) {
+Launch launch_of(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files) {
   const std::string hash = sha256(program.file);
   if (hash != replay.sha256) {
     throw Error(concat("this is a different binary: its SHA-256 hash is ", hash, ", and the schedule was saved for ",
@@ -53,17 +53,25 @@ Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFi
   launch.memory_limit = replay.memory_limit;
   if (!launch.cpu || replay.architecture != program.isa->name)
     throw Error("the replay file names an architecture or CPU that is not the program's");
+  return launch;
+}
 
-  EventLog log;
-  Machine machine(launch, &log);
-  machine.set_contended(replay.contended);
-  ScriptedPolicy policy(replay.choices);
-  const Outcome outcome = machine.run(policy);
+void require_repeated(const Replay& replay, const Outcome& outcome) {
   if (outcome.ending.verdict != replay.verdict || outcome.steps != replay.steps || outcome.choices != replay.choices) {
     throw Error(concat("the schedule did not repeat: it was saved as '", name_of(replay.verdict), "' after ",
                        replay.steps, " instructions, and came to '", name_of(outcome.ending.verdict), "' after ",
                        outcome.steps));
   }
+}
+
+Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files, bool in_full) {
+  const Launch launch = launch_of(program, replay, std::move(files));
+  EventLog log;
+  Machine machine(launch, &log);
+  machine.set_contended(replay.contended);
+  ScriptedPolicy policy(replay.choices);
+  const Outcome outcome = machine.run(policy);
+  require_repeated(replay, outcome);
   Diagnosis diagnosis{.found_in = replay.found_in,
                       .ordered_schedules = replay.ordered_schedules,
                       .shrinker_gave_up = replay.shrinker_gave_up};

@@ -16,6 +16,11 @@ std::string model_name(const Isa& isa, std::string_view cpus);
 // For Launch::find_start: it finds the function of this name. Null if the name is empty.
 std::function<Address(const Module&)> start_finder(const std::string& name);
 
+// Throws Error if the replay is not of this program.
+Launch launch_of(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files);
+// Throws Error unless the schedule ended as it did when it was saved.
+void require_repeated(const Replay& replay, const Outcome& outcome);
+
 struct Rerun : Account {
   Outcome outcome;
 };

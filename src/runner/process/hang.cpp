@@ -111,9 +111,4 @@ void examine_hang(Process& test, const std::string& output, const HangRequest& r
   write_file(request.directory / "backtraces.txt", backtraces.empty() ? "The test printed no stacks.\n" : backtraces);
 }
 
-std::optional<fs::path> find_debugger() {
-  const auto multiarch = find_program("gdb-multiarch");
-  return multiarch ? multiarch : find_program("gdb");
-}
-
 }  // namespace fastlock::runner

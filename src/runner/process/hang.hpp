@@ -21,7 +21,4 @@ struct HangRequest {
 // backtraces.txt and core as far as it can; backtraces.txt says what went wrong with the others.
 void examine_hang(Process& test, const std::string& output, const HangRequest& request);
 
-// gdb-multiarch, or else gdb.
-std::optional<fs::path> find_debugger();
-
 }  // namespace fastlock::runner

@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "runner/matrix/explore_tests.hpp"
 #include "runner/matrix/selection.hpp"
 #include "runner/matrix/test_files.hpp"
-#include "runner/process/hang.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -38,11 +38,38 @@ Strings start_emulator(Command command, const Target& target, const ScratchDirec
   return commands;
 }
 
+// Returns only if the search finds no schedule to open.
+void debug_failing_schedule(const Tree& tree, const Test& test, const Strings& gdb_arguments) {
+  const ScratchDirectory scratch;
+  const auto schedule = scratch.path() / "schedule.json";
+  Command search = test.command;
+  search.arguments.insert(std::ranges::find(search.arguments, "--"), {"--save", schedule});
+  Process process(search, [](std::string_view text) { std::cerr << text; });
+  std::optional<Exit> exit;
+  while (!exit) exit = process.wait_for(Seconds(60));
+  if (!fs::exists(schedule)) {
+    if (exit->signal != 0 || exit->status == static_cast<int>(ExitStatus::error))
+      throw Error(concat("the search of ", test.name, " did not run to its end"));
+    return;
+  }
+  Command replay = test.command;
+  replay.arguments = {search.arguments.front(), "replay", schedule, "--gdb", "--"};
+  // By then the server has read the schedule.
+  replay.arguments.insert(replay.arguments.end(), {"-ex", "shell " + shell_words({"rm", "-r", scratch.path()})});
+  if (!tree.gdb_extension.empty())
+    replay.arguments.insert(replay.arguments.end(), {"-ex", "source " + tree.gdb_extension.string()});
+  replay.arguments.insert(replay.arguments.end(), gdb_arguments.begin(), gdb_arguments.end());
+  become(replay);
+}
+
 }  // namespace
 
 void debug_test(const Tree& tree, Test test, const Strings& gdb_arguments) {
+  const auto debugger = find_debugger();
+  if (!debugger) throw Error("gdb is missing (Debian package gdb-multiarch)");
   if (explored_program(test)) {
-    std::cerr << "gdb runs this scenario once on real threads. For the explorer's schedule, use fastlock replay.\n";
+    debug_failing_schedule(tree, test, gdb_arguments);
+    std::cerr << "The search found no failing schedule, so gdb runs this scenario once on real threads.\n";
     const auto guest = guest_of(test).arguments;
     test.command.arguments = tree.target(test.target).emulator;
     test.command.arguments.insert(test.command.arguments.end(), guest.begin(), guest.end());
@@ -51,8 +78,6 @@ void debug_test(const Tree& tree, Test test, const Strings& gdb_arguments) {
   if (!position) throw Error(concat("the program of ", test.name, " is missing: build it first"));
   const bool emulated = !test.target.empty() && !tree.target(test.target).emulator.empty();
   if (emulated) require_tools(tree, {test.target});
-  const auto debugger = find_debugger();
-  if (!debugger) throw Error("gdb is missing (Debian package gdb-multiarch)");
 
   const ScratchDirectory scratch;
   Strings commands;

@@ -11,7 +11,7 @@ list(TRANSFORM folders REPLACE ".+" "../../\\0/*.cpp")
 file(GLOB engine CONFIGURE_DEPENDS ${folders})
 list(FILTER engine EXCLUDE REGEX "(_test|/symbols|/near_translations)\\.cpp$")
 add_executable(fuzz_readers fuzz_readers.cpp ../../replay/replay_file.cpp ../../replay/pack.cpp
-               ../../replay/saved_files.cpp ${engine})
+               ../../replay/saved_files.cpp ../../debugger/packets.cpp ${engine})
 set_target_properties(fuzz_readers PROPERTIES CXX_STANDARD 20 UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 # Each folder is one unit. The macros of <elf.h> would break the headers of LLVM.
 list(FILTER engine EXCLUDE REGEX "/machine_code\\.cpp$")

@@ -1,6 +1,7 @@
 // The libFuzzer entry point for the explorer's readers. ci/fuzz builds it, and names the reader in FASTLOCK_READER.
 #include <cstdlib>
 
+#include "explorer/debugger/packets.hpp"
 #include "explorer/files/file_tree.hpp"
 #include "explorer/litmus/litmus_run.hpp"
 #include "explorer/program/program_texts.hpp"
@@ -54,6 +55,19 @@ void read_pack(std::string_view bytes) {
   walk(*pack.files, pack.replay.files);
 }
 
+void read_packets(std::string_view bytes) {
+  using namespace debugger;
+  PacketReader reader;
+  for (const char byte : bytes) {
+    if (reader.take(byte) != PacketReader::Found::packet) continue;
+    insist(reader.packet().size() <= longest_packet &&
+           contains(lower_case(bytes), lower_case(framed(reader.packet()))));
+    hex_numbers(reader.packet(), 3);
+    if (const auto decoded = from_hex(reader.packet())) insist(to_hex(*decoded) == lower_case(reader.packet()));
+  }
+  insist(escaped(bytes).find_first_of("$#*") == std::string::npos);
+}
+
 }  // namespace
 }  // namespace fastlock::explorer
 
@@ -72,6 +86,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       litmus::parse_herd_log(input);
     } else if (reader == "pack") {
       read_pack(input);
+    } else if (reader == "packets") {
+      read_packets(input);
     } else if (reader == "texts") {
       script_interpreter(input);
       tests_in_listing(input);

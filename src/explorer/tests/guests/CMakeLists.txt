@@ -49,6 +49,7 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
   foreach(name probe_threads probe_files probe_signals plugin_user)
     add_guest(${name} ${name}.c -x c)
   endforeach()
+  add_guest(debugged debugged.c -x c -O0)
   add_guest(pthreads_dynamic pthreads.c -x c)
   add_guest(plugin.so plugin.c -x c -shared -fPIC)
   add_guest(incomplete.so plugin.c -x c -shared -fPIC -DINCOMPLETE -Wl,-z,lazy)
@@ -72,7 +73,7 @@ add_dependencies(fastlock_explorer_guests fastlock_explorer_google_tests)
 
 # Never built: it puts these sources in compile_commands.json, for clang-tidy.
 add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c barriers.c
-  causes.c races.c probe_threads.c probe_files.c probe_signals.c plugin.c plugin_user.c standard_library.cpp)
+  causes.c races.c probe_threads.c probe_files.c probe_signals.c plugin.c plugin_user.c debugged.c standard_library.cpp)
 target_include_directories(fastlock_explorer_guest_sources PRIVATE ${library_headers})
 target_compile_definitions(fastlock_explorer_guest_sources PRIVATE _GNU_SOURCE)
 set_target_properties(fastlock_explorer_guest_sources PROPERTIES UNITY_BUILD OFF)
