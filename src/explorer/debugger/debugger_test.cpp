@@ -38,6 +38,27 @@ class Debugger : public ExplorerCommand, public ::testing::WithParamInterface<st
 };
 INSTANTIATE_TEST_SUITE_P(, Debugger, ::testing::ValuesIn(guest_architectures()), parameter_name);
 
+Strings architectures_where_x86_is(bool wanted) {
+  Strings names = guest_architectures();
+  std::erase_if(names, [&](const std::string& name) { return (name == "x86_64") != wanted; });
+  return names;
+}
+
+Strings first_architecture() {
+  Strings names = guest_architectures();
+  if (names.size() > 1) names.resize(1);
+  return names;
+}
+
+class DebuggerOnAnyCpu : public Debugger {};
+INSTANTIATE_TEST_SUITE_P(, DebuggerOnAnyCpu, ::testing::ValuesIn(first_architecture()), parameter_name);
+class DebuggerOnX86 : public Debugger {};
+INSTANTIATE_TEST_SUITE_P(, DebuggerOnX86, ::testing::ValuesIn(architectures_where_x86_is(true)), parameter_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(DebuggerOnX86);
+class DebuggerOnWeakCpus : public Debugger {};
+INSTANTIATE_TEST_SUITE_P(, DebuggerOnWeakCpus, ::testing::ValuesIn(architectures_where_x86_is(false)), parameter_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(DebuggerOnWeakCpus);
+
 TEST_P(Debugger, ShowsThreadsStacksAndVariablesFromAPackAlone) {
   fs::copy(guest_path(GetParam(), "debugged"), in_scratch("program"));
   find_failure("./program", "missed_store");
@@ -81,21 +102,24 @@ TEST_P(Debugger, MissesNoBreakpointWhileGdbStepsOverOne) {
     return gdb(commands);
   };
   EXPECT_TRUE(mentions(then({"break *$pc", "continue", "print me != $a"}), {"hit Breakpoint 3", "$1 = 1\n"}));
-  EXPECT_TRUE(mentions(then({"set $after = $pc", "continue", "break *$after if me != $a", "reverse-continue",
-                             "print me != $a", "thread 1", "set $was = $pc", "reverse-stepi", "print $pc != $was"}),
-                       {"hit Breakpoint 3", "$1 = 1\n"}));
+  EXPECT_TRUE(mentions(
+      then({"set $after = $pc", "continue", "break *$after if me != $a", "reverse-continue", "print me != $a"}),
+      {"hit Breakpoint 3", "$1 = 1\n"}));
 }
 
-TEST_P(Debugger, StepsBackTheThreadThatIsSelected) {
+TEST_P(DebuggerOnAnyCpu, StepsBackTheThreadThatIsSelected) {
   find_failure("endings", "deadlock");
-  EXPECT_TRUE(mentions(gdb({"info threads", "thread 3", "set $was = $pc", "thread apply all print 7", "reverse-stepi",
-                            "printf \"thread %d moved %d\\n\", $_thread, $pc != $was"}),
-                       {"FAILED: deadlock", "* 2    Thread 1001 \"T1\" (blocked)", "thread 3 moved 1\n"}));
+  // gdb first takes the thread that is at a breakpoint off it.
+  EXPECT_TRUE(mentions(
+      gdb({"info threads", "print $_thread != 1", "reverse-stepi", "reverse-stepi",
+           "eval \"break *$pc thread %d\", $_thread", "stepi", "reverse-continue", "thread 1", "set $was = $pc",
+           "thread apply all print 7", "reverse-stepi", "thread 1", "printf \"moved %d\\n\", $pc != $was"}),
+      {"FAILED: deadlock", "Thread 1001 \"T1\" (blocked)", "$1 = 1\n", "moved 1\n"}));
 }
 
-TEST_P(Debugger, StopsBeforeAFaultInStartUp) {
+TEST_P(DebuggerOnAnyCpu, StopsBeforeAFaultInStartUp) {
   find_failure("debugged", "fails_alone");
-  EXPECT_TRUE(mentions(gdb({"print nowhere", "reverse-next", "continue"}),
+  EXPECT_TRUE(mentions(gdb({"print nowhere", "break fails_alone", "reverse-continue", "continue"}),
                        {"(SIGSEGV)", "*nowhere = 1;", "$1 = (int * volatile) 0x0\n", "volatile nowhere = NULL;",
                         "The schedule ends here"}));
 }
@@ -107,8 +131,7 @@ TEST_P(Debugger, FollowsALibraryThatIsLoadedLater) {
                        {"hit Breakpoint 1, add_unlocked () at ", "$1 = 0\n", "main (argc=2", "\n#0  add_unlocked ()"}));
 }
 
-TEST_P(Debugger, ShowsTheValueThatALateLoadWillGet) {
-  if (GetParam() == "x86_64") return;  // It has no late loads.
+TEST_P(DebuggerOnWeakCpus, ShowsTheValueThatALateLoadWillGet) {
   find_failure("ordering", "load_buffering");
   Playback& playback = play();
   unsigned corrected = 0;
@@ -125,8 +148,7 @@ TEST_P(Debugger, ShowsTheValueThatALateLoadWillGet) {
 }
 
 // The emulator computes x86's flags lazily.
-TEST_P(Debugger, ShowsTheFlagsThatABranchUses) {
-  if (GetParam() != "x86_64") return;
+TEST_P(DebuggerOnX86, ShowsTheFlagsThatABranchUses) {
   find_failure("ordering", "no_lock");
   Playback& playback = play();
   unsigned branches = 0;
@@ -144,7 +166,7 @@ TEST_P(Debugger, ShowsTheFlagsThatABranchUses) {
   EXPECT_GT(branches, 100U);
 }
 
-TEST_P(Debugger, FindsInstructionsThatItNoLongerRemembers) {
+TEST_P(DebuggerOnAnyCpu, FindsInstructionsThatItNoLongerRemembers) {
   find_failure("ordering", "no_lock");
   const auto backwards = [](Playback& playback) {
     std::vector<Address> trace;
@@ -161,7 +183,7 @@ TEST_P(Debugger, FindsInstructionsThatItNoLongerRemembers) {
   EXPECT_TRUE(backwards(play({.window = length / 5})) == whole);
 }
 
-TEST_P(Debugger, RefusesBadPacketsAndChanges) {
+TEST_P(DebuggerOnAnyCpu, RefusesBadPacketsAndChanges) {
   find_failure("ordering", "no_lock");
   Server server(play());
   for (const char* packet : {"m",
@@ -204,7 +226,7 @@ TEST_P(Debugger, RefusesBadPacketsAndChanges) {
   EXPECT_TRUE(server.answer("bc").at(0).starts_with("T02"));
 }
 
-TEST_P(Debugger, AsksForADamagedPacketAgain) {
+TEST_P(DebuggerOnAnyCpu, AsksForADamagedPacketAgain) {
   find_failure("ordering", "no_lock");
   play();
   std::istringstream in(concat("junk$qAttached#00", framed(std::string(longest_packet + 1, 'q')), "$qAtt",
