@@ -44,11 +44,13 @@ void debug_failing_schedule(const Tree& tree, const Test& test, const Strings& g
   const auto schedule = scratch.path() / "schedule.json";
   Command search = test.command;
   search.arguments.insert(std::ranges::find(search.arguments, "--"), {"--save", schedule});
-  Process process(search, [](std::string_view text) { std::cerr << text; });
-  std::optional<Exit> exit;
-  while (!exit) exit = process.wait_for(Seconds(60));
+  std::cerr << "Searching for a failing schedule.\n";
+  const auto [exit, report] = capture(search, Seconds(24 * 3600));
+  for (const auto& line : split_lines(report)) {
+    if (!contains(line, schedule.string())) std::cerr << line << '\n';  // That file is about to go.
+  }
   if (!fs::exists(schedule)) {
-    if (exit->signal != 0 || exit->status == static_cast<int>(ExitStatus::error))
+    if (exit.signal != 0 || exit.status == static_cast<int>(ExitStatus::error))
       throw Error(concat("the search of ", test.name, " did not run to its end"));
     return;
   }
