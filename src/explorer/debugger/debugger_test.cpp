@@ -27,14 +27,16 @@ class Debugger : public ExplorerCommand, public ::testing::WithParamInterface<st
   }
 
   Playback& play(Playback::Options options = {}) {
+    playback_.reset();
     pack_ = parse_pack(read_file(in_scratch("a pack")));
     program_ = parse_elf(pack_.program);
-    return playback_.emplace(program_, pack_.replay, pack_.files, std::move(options));
+    playback_ = std::make_unique<Playback>(program_, pack_.replay, pack_.files, std::move(options));
+    return *playback_;
   }
 
   Pack pack_;
   Program program_;
-  std::optional<Playback> playback_;
+  std::unique_ptr<Playback> playback_;
 };
 INSTANTIATE_TEST_SUITE_P(, Debugger, ::testing::ValuesIn(guest_architectures()), parameter_name);
 
@@ -178,8 +180,7 @@ TEST_P(DebuggerOnAnyCpu, FindsInstructionsThatItNoLongerRemembers) {
     return trace;
   };
   const std::vector<Address> whole = backwards(play());
-  const Moment length = playback_ ? playback_->length() : 0;
-  playback_.reset();
+  const Moment length = playback_->length();
   EXPECT_TRUE(backwards(play({.window = length / 5})) == whole);
 }
 

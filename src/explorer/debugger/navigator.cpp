@@ -32,11 +32,7 @@ Stop Navigator::go_forwards(const Motion& motion, const std::optional<Address>& 
       if (lifted && !arrival && is_of_interest(step, *lifted)) return {diversion, stop_.moment, motion.thread};
       continue;
     }
-    if (breakpoints.contains(step.pc)) {
-      // This is how gdb steps on RISC-V. The others' instructions since the thread came here are still to be seen.
-      if (arrival) playback_.go_to(*arrival);
-      return {breakpoint, arrival && playback_.pc(step.thread) == step.pc ? *arrival : moment, step.thread};
-    }
+    if (breakpoints.contains(step.pc)) return {breakpoint, earliest_at(step, moment, arrival), step.thread};
     if (moment == playback_.end()) break;
     if (const auto touched = touched_by(step))
       return {watchpoint, watch_stops_early_ ? moment : moment + 1, step.thread, *touched};
@@ -62,14 +58,23 @@ Stop Navigator::go_backwards(const Motion& motion, const std::optional<Address>&
     may_divert = false;
     if (const auto place = diverted_.extract(step.thread); place && breakpoints.contains(place.mapped()))
       return {breakpoint, moment + 1, step.thread};
-    if (const auto touched = touched_by(step)) {
-      if (is_unseen(moment, step.thread, *touched, motion.thread)) return {unseen_store, moment, step.thread, *touched};
-      return {watchpoint, watch_stops_early_ ? moment + 1 : moment, step.thread, *touched};
-    }
+    if (const auto touched = touched_by(step)) return undo_access(moment, step.thread, *touched, motion.thread);
     if (breakpoints.contains(step.pc)) return {breakpoint, moment, step.thread};
     if (motion.steps && step.thread == motion.thread) return {Stop::Reason::step, moment, step.thread};
   }
   return {beginning, first, follows_thread ? motion.thread : ThreadId{0}};
+}
+
+// On RISC-V gdb steps by a breakpoint. What the others have done since the thread came there is still to be seen.
+Moment Navigator::earliest_at(const Playback::Step& step, Moment moment, const std::optional<Moment>& arrival) {
+  if (!arrival) return moment;
+  playback_.go_to(*arrival);
+  return playback_.pc(step.thread) == step.pc ? *arrival : moment;
+}
+
+Stop Navigator::undo_access(Moment moment, ThreadId thread, const Watchpoint& touched, ThreadId viewer) {
+  if (is_unseen(moment, thread, touched, viewer)) return {Stop::Reason::unseen_store, moment, thread, touched};
+  return {Stop::Reason::watchpoint, watch_stops_early_ ? moment + 1 : moment, thread, touched};
 }
 
 std::optional<Watchpoint> Navigator::touched_by(const Playback::Step& step) const {

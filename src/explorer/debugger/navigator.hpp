@@ -53,6 +53,8 @@ class Navigator {
  private:
   Stop go_forwards(const Motion& motion, const std::optional<Address>& lifted);
   Stop go_backwards(const Motion& motion, const std::optional<Address>& lifted);
+  Moment earliest_at(const Playback::Step& step, Moment moment, const std::optional<Moment>& arrival);
+  Stop undo_access(Moment moment, ThreadId thread, const Watchpoint& touched, ThreadId viewer);
   std::optional<Watchpoint> touched_by(const Playback::Step& step) const;
   bool is_of_interest(const Playback::Step& step, Address lifted) const;
   bool is_unseen(Moment store, ThreadId writer, const Watchpoint& touched, ThreadId viewer);

@@ -35,9 +35,9 @@ ThreadId Playback::choose_failing_thread() const {
   const auto is_live = [&](ThreadId thread) { return std::ranges::find(live, thread) != live.end(); };
   if (outcome_.ending.verdict == Verdict::deadlock) {
     const std::vector<Wait>& waits = machine_->kernel_state().run_queue.waits();
-    for (auto wait = waits.rbegin(); wait != waits.rend(); ++wait) {
-      if (wait->thread != 0 && is_live(wait->thread)) return wait->thread;
-    }
+    const auto last = std::find_if(waits.rbegin(), waits.rend(),
+                                   [&](const Wait& wait) { return wait.thread != 0 && is_live(wait.thread); });
+    if (last != waits.rend()) return last->thread;
   }
   if (is_live(outcome_.thread)) return outcome_.thread;
   return live.empty() ? running_ : live.front();
@@ -120,7 +120,8 @@ void Playback::restart(Moment from, Moment target) {
   } else {
     snapshot_at_.reset();
     next_ = 0;
-    machine_.emplace(launch_, &log_);
+    machine_.reset();
+    machine_ = std::make_unique<Machine>(launch_, &log_);
     machine_->set_contended(replay_.contended);
   }
   target_ = target;

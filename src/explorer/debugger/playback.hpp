@@ -85,7 +85,7 @@ class Playback : Observer {
   Options options_;
   Launch launch_;
   EventLog log_;
-  std::optional<Machine> machine_;
+  std::unique_ptr<Machine> machine_;
   Idle idle_;
   SparseArray<std::uint8_t> no_memory_{limits::address_space};
   Cpu spare_;  // For the registers of a thread that is not running.

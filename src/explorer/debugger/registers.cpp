@@ -104,8 +104,8 @@ Description describe_riscv64() {
   using enum Register::Source;
   Feature cpu{"riscv.cpu", "", {{"x0", "int64", 8, zero}}};
   for (unsigned i = 1; i < 32; ++i) {
-    const char* type = i == 1 ? "code_ptr" : i <= 4 ? "data_ptr" : "int64";
-    cpu.registers.push_back({concat("x", i), type, 8, context, 176 + 8 * i, i});
+    const char* type = i <= 4 ? "data_ptr" : "int64";
+    cpu.registers.push_back({concat("x", i), i == 1 ? "code_ptr" : type, 8, context, 176 + 8 * i, i});
   }
   cpu.registers.push_back({"pc", "code_ptr", 8, pc});
 

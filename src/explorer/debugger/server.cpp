@@ -56,6 +56,17 @@ std::string status_of_file(std::uint64_t size) {
 
 std::string file_data(std::string_view bytes) { return concat("F", hex_digits(bytes.size()), ";", escaped(bytes)); }
 
+std::string respond(Server& server, const std::string& packet, std::ostream& messages) {
+  std::string bytes;
+  for (const std::string& reply : server.answer(packet)) {
+    // gdb would only say that it cannot access the memory. Its first write is an empty one, as a probe.
+    if (reply == refusal && !packet.ends_with(",0:"))
+      messages << "A replay cannot be changed, so gdb may not write or call a function.\n" << std::flush;
+    bytes += framed(reply);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::string headline_of(const Ending& ending) {
@@ -181,7 +192,8 @@ std::string Server::thread_list() const {
   std::string text = "<threads>";
   for (const ThreadId thread : threads) {
     const bool waits = std::ranges::count(kernel.run_queue.waits(), thread, &Wait::thread) != 0;
-    const char* state = kernel.threads[thread].exited ? "ended" : waits ? "blocked" : "";
+    const char* state = waits ? "blocked" : "";
+    if (kernel.threads[thread].exited) state = "ended";
     text += concat("<thread id='", task_of(thread), "' name='", thread_name(thread), "'>", state, "</thread>");
   }
   return text + "</threads>";
@@ -300,12 +312,8 @@ void serve(const Program& program, const Replay& replay, std::shared_ptr<HostFil
     if (found == PacketReader::Found::damaged) out << (acknowledges ? "-" : framed(bad_request));
     if (found == PacketReader::Found::packet) {
       if (acknowledges) out << '+' << std::flush;
-      for (const std::string& reply : server.answer(reader.packet())) {
-        // gdb would only say that it cannot access the memory. Its first write is an empty one, as a probe.
-        if (reply == refusal && !reader.packet().ends_with(",0:"))
-          messages << "A replay cannot be changed, so gdb may not write or call a function.\n" << std::flush;
-        out << (last_sent = framed(reply));
-      }
+      last_sent = respond(server, reader.packet(), messages);
+      out << last_sent;
       if (reader.packet() == "QStartNoAckMode") acknowledges = false;
     }
     out.flush();
