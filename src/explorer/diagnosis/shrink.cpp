@@ -78,15 +78,13 @@ class Shrinker {
         best = {std::move(smaller), laboratory_.contended(), best.ordered_schedules, stage_is_spent()};
     }
     if (reorderings(best.outcome.choices) == 0) best.ordered_schedules = 0;
+    learn_every_cell(best);
     return best;
   }
 
   // Reorderings go first, since the cause is among them.
   Outcome minimise(Outcome best) {
-    ScriptedPolicy as_found(best.choices);
-    AnchoredPolicy policy(laboratory_, {}, &as_found);
-    anchored_ = policy.anchored(laboratory_.run(policy).choices);
-    if (anchored_.size() != best.choices.size()) throw Error("the schedule did not repeat while it was being shrunk");
+    anchor(best);
     for (std::size_t kind = 0; kind < choice_names.size(); ++kind)
       improve(best, [&](std::size_t i) { return best.choices[i].kind == static_cast<ChoiceKind>(kind); });
     drop_runs(best, reorders);
@@ -108,6 +106,33 @@ class Shrinker {
       failure = minimise(std::move(failure));
     }
     return {std::move(failure), laboratory_.contended(), 0, stage_is_spent()};
+  }
+
+  void anchor(const Outcome& failure) {
+    ScriptedPolicy as_found(failure.choices);
+    AnchoredPolicy policy(laboratory_, {}, &as_found);
+    anchored_ = policy.anchored(laboratory_.run(policy).choices);
+    if (anchored_.size() != failure.choices.size())
+      throw Error("the schedule did not repeat while it was being shrunk");
+  }
+
+  // The log misses a cell's accesses until it is known to be contended, and the cause may be among them.
+  void learn_every_cell(Shrunk& best) {
+    if (best.outcome.learnt.empty()) return;
+    laboratory_.set_contended(best.contended);
+    anchor(best.outcome);
+    std::vector<Address> cells = best.contended;
+    cells.insert(cells.end(), best.outcome.learnt.begin(), best.outcome.learnt.end());
+    laboratory_.set_contended(cells);
+    AnchoredPolicy policy(laboratory_, anchored_);
+    std::optional<Outcome> again = laboratory_.run(policy);
+    Laboratory::Trial trial{2000, effort_, reorderings(best.outcome.choices) != 0};
+    if (!failed_alike(*again))
+      again = laboratory_.search(trial, [this](const Outcome& outcome) { return failed_alike(outcome); });
+    if (!again) return;
+    const std::uint64_t ordered_schedules = best.ordered_schedules;
+    best = shrunk(*again);
+    if (reorderings(best.outcome.choices) != 0) best.ordered_schedules = ordered_schedules;
   }
 
   // Charges a schedule to the stage, and says whether it failed as the original did.
@@ -204,7 +229,7 @@ std::size_t reorderings(const std::vector<Choice>& choices) {
 }
 
 Shrunk shrink(Laboratory& laboratory, const Finding& finding) {
-  if (finding.outcome.choices.empty() || !is_failure(finding.outcome.ending.verdict))
+  if (!finding.outcome.started_threads || !is_failure(finding.outcome.ending.verdict))
     return {finding.outcome, finding.contended};
   laboratory.set_contended(finding.contended);
   laboratory.set_step_limit(4 * finding.outcome.steps + 1'000'000);
