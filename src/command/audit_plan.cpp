@@ -24,6 +24,7 @@ void code_plan(Coder& coder, AuditPlan& plan) {
     coder.field(subject.guest.from);
     coder.field(subject.guest.most_instructions);
     coder.field(subject.guest.most_mebibytes);
+    coder.field(subject.guest.allows_use_after_free);
     for (AuditPlan::Trial& trial : coder.list(subject.trials)) {
       coder.field(trial.scenario);
       coder.field(trial.name);
@@ -62,6 +63,11 @@ struct PlanReader {
     field(word);
     number = static_cast<std::int64_t>(parse_integer(word).value_or(UINT64_MAX));
     require_plan(number >= 0);
+  }
+  void field(bool& flag) {
+    std::string word;
+    field(word);
+    flag = word == concat(true);
   }
   template <typename List>
   List& list(List& items) {

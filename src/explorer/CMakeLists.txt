@@ -3,7 +3,7 @@ include(dependencies.cmake)
 
 function(fastlock_explorer_sources out)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  list(FILTER sources EXCLUDE REGEX "(_test|/symbols)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(_test|/symbols|/variables)\\.cpp$")
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -26,7 +26,7 @@ endforeach()
 set_target_properties(fastlock_explorer_engine PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(isa/machine_code.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_library(fastlock_explorer_symbols STATIC program/symbols.cpp)
+add_library(fastlock_explorer_symbols STATIC program/symbols.cpp program/variables.cpp)
 set_target_properties(fastlock_explorer_symbols PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
 target_include_directories(fastlock_explorer_symbols PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fastlock_explorer_symbols PRIVATE fastlock_llvm)

@@ -288,7 +288,8 @@ class Exploration {
             .step_limit = launch_.step_limit,
             .memory_limit = launch_.memory_limit,
             .found_in = finding.schedule,
-            .shrinker_gave_up = shrunk.gave_up};
+            .shrinker_gave_up = shrunk.gave_up,
+            .checks_heap = launch_.checks_heap};
   }
 
   void report_finding(const Finding& finding) {

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "explorer/files/file_tree.hpp"
+#include "explorer/program/heap_symbols.hpp"
 #include "explorer/program/program_texts.hpp"
 #include "explorer/replay/rerun.hpp"
 
@@ -105,6 +106,7 @@ Launch Guest::launch_with(const Strings& arguments, const Strings& environment) 
   launch.path = launch.files->guest_path(path_);
   launch.directory = launch.files->guest_path(fs::current_path());
   launch.find_start = start_finder(given_.from);
+  launch.checks_heap = !given_.allows_use_after_free;
   if (given_.most_instructions != 0) launch.step_limit = static_cast<std::uint64_t>(given_.most_instructions);
   if (given_.most_mebibytes != 0)
     launch.memory_limit = static_cast<std::size_t>(given_.most_mebibytes) * limits::mebibyte;
@@ -127,8 +129,13 @@ std::vector<const CpuModel*> Guest::cpus() const {
 }
 
 std::string Guest::note() const {
-  if (!turns_fast_bins_off(program_, given_.environment)) return "";
-  return "note: malloc's fast bins are off, because free() races on them in a riscv64 glibc built by GCC 12;\n"
+  std::string text;
+  if (!given_.allows_use_after_free && program_.interpreter.empty() &&
+      !find_heap_symbols({"", program_.file, 0, 0, limits::image_end}, true).has_symbol_table)
+    text = "note: the program has no symbols by which to find malloc and free, so a use after free is not noticed\n";
+  if (!turns_fast_bins_off(program_, given_.environment)) return text;
+  return text +
+         "note: malloc's fast bins are off, because free() races on them in a riscv64 glibc built by GCC 12;\n"
          "      --env GLIBC_TUNABLES= turns them on\n";
 }
 
@@ -139,6 +146,7 @@ std::string guest_words(const cli::GuestArguments& guest, const Strings& more) {
   if (!guest.from.empty()) all.insert(all.end(), {"--from", guest.from});
   if (guest.most_instructions != 0) all.insert(all.end(), {"--max-instructions", concat(guest.most_instructions)});
   if (guest.most_mebibytes != 0) all.insert(all.end(), {"--max-memory", concat(guest.most_mebibytes)});
+  if (guest.allows_use_after_free) all.emplace_back("--allow-use-after-free");
   for (const std::string& variable : guest.environment) all.insert(all.end(), {"--env", variable});
   all.emplace_back("--");
   all.insert(all.end(), guest.arguments.begin(), guest.arguments.end());

@@ -23,17 +23,18 @@ enum class ChoiceKind : std::uint8_t {
   futex_miss,  // As `miss`, for the kernel's look at the word of a futex wait.
   signal,      // Run `value` more instructions before the handler of a signal that has come.
   recipient,   // Give the process's signal to the thread that is number `value` of those which accept it.
+  outlive,     // Leave another thread's store to the block that is being freed in its buffer.
 };
 // The names in a replay file.
-constexpr std::array<std::string_view, 11> choice_names{"thread",     "miss",       "stale",      "late",
+constexpr std::array<std::string_view, 12> choice_names{"thread",     "miss",       "stale",      "late",
                                                         "commit",     "fail_store", "false_wake", "skip_time",
-                                                        "futex_miss", "signal",     "recipient"};
+                                                        "futex_miss", "signal",     "recipient",  "outlive"};
 
 constexpr std::size_t index_of(ChoiceKind kind) { return static_cast<std::size_t>(kind); }
 
 constexpr bool reorders(ChoiceKind kind) {
   return kind == ChoiceKind::miss || kind == ChoiceKind::stale || kind == ChoiceKind::late ||
-         kind == ChoiceKind::futex_miss;
+         kind == ChoiceKind::futex_miss || kind == ChoiceKind::outlive;
 }
 
 // Counting for each thread and kind keeps a choice in its place when the shrinker drops others.

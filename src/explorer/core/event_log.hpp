@@ -3,20 +3,15 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "explorer/core/basics.hpp"
+#include "explorer/core/memory_log.hpp"
 #include "explorer/core/order.hpp"
 
 namespace fastlock::explorer {
-
-// An instruction, and the calls that led to it.
-struct Site {
-  Address pc = 0;
-  std::uint32_t frame = 0;
-  std::uint64_t step = 0;  // How many instructions the schedule had begun.
-};
 
 struct Event {
   enum class Kind {
@@ -44,6 +39,9 @@ struct Event {
   Position read_from = 0;  // The serial of the store that a load read.
   std::string text{};      // Of a note. "{}" stands for `address`.
   Site site{};
+  Origin origin{};  // Of `address`, and of `value` taken as one.
+  Origin value_origin{};
+  bool is_of_block = false;  // A note about a whole heap block: it is allocated or freed.
 };
 
 inline std::string thread_name(ThreadId thread) { return std::string("T").append(std::to_string(thread)); }
@@ -60,6 +58,10 @@ inline bool overlap(const Event& a, const Event& b) {
 
 class EventLog {
  public:
+  EventLog() = default;
+  EventLog(const EventLog&) = delete;
+  EventLog& operator=(const EventLog&) = delete;
+
   // Follows each thread through calls and returns. `stack` is read only for a call.
   void step(ThreadId thread, Address pc, std::uint64_t steps);
   void call(ThreadId thread, Address return_address, Address stack);
@@ -70,6 +72,7 @@ class EventLog {
   void copy_calls(ThreadId parent, ThreadId child) {
     place(child);
     places_[child] = places_[parent];
+    places_[child].is_child = true;
   }
   int handled_signal(Site site) const;  // Of the innermost handler among its callers, or 0.
 
@@ -82,15 +85,29 @@ class EventLog {
   Address last_global(ThreadId thread) { return place(thread).last_global; }
 
   Site site(ThreadId thread) { return place(thread).site; }
+  bool is_at_entry(ThreadId thread) { return site(thread).pc == frames_[site(thread).frame].callee; }
+  // For a function's first instruction. A call may have been made by a jump, which leaves no frame to show its line.
+  void keep_jumps(ThreadId thread);
+  const std::vector<Address>& jumps_to(Site site) const { return *jump_lists_[site.jumps]; }  // Oldest first.
   void add(const Event& event) { add_at(site(event.thread), event); }
   void add_at(Site site, Event event);
 
-  void forget_events() {
-    events_.clear();
-    was_cut_ = false;
-  }
-  void forget_threads() { places_.clear(); }  // A Site from before stays valid.
-  bool was_cut() const { return was_cut_; }   // Its oldest events made room for others.
+  MemoryLog& memory() { return memory_; }
+  const MemoryLog& memory() const { return memory_; }
+  void add_region(MemoryLog::Region::Kind kind, ThreadId thread, Address begin, Address end);
+  void add_block(ThreadId thread, Address begin, std::uint64_t size, Site site);
+  void free_block(ThreadId thread, Address begin, std::uint64_t size, Site site);
+  Origin origin_of(Address address) const;
+  Address frame_address(ThreadId thread);  // The canonical one of its innermost call, or 0.
+
+  // For the note that ends a schedule which used a freed block. It puts notes of that block's life among the events.
+  // Its `missed` is the serial of another thread's access, if that is the one at fault.
+  void add_misuse(Event note);
+  const std::optional<Event>& misuse() const { return misuse_; }
+
+  void forget_events();
+  void forget_threads();                     // And their memory. A Site from before stays valid.
+  bool was_cut() const { return was_cut_; }  // Its oldest events made room for others.
   const std::deque<Event>& events() const { return events_; }
   struct Caller {
     Address pc;
@@ -116,8 +133,10 @@ class EventLog {
   struct Place {
     Site site;
     std::vector<Call> calls;
+    std::vector<Address> jumps;  // Where the last few were made, since the last call or return.
     Address last_global = 0;
     bool entering = false;
+    bool is_child = false;  // Of fork. Its memory is not the program's.
   };
 
   Address image_of(Address address) const {
@@ -130,9 +149,14 @@ class EventLog {
 
   std::deque<Event> events_;
   bool was_cut_ = false;
+  std::uint64_t forgotten_ = 0;  // Events.
+  MemoryLog memory_;
+  std::optional<Event> misuse_;
   std::vector<Place> places_;
   std::vector<Frame> frames_{{0, 0, 0}};
   std::map<Frame, std::uint32_t> frame_numbers_;
+  std::map<std::vector<Address>, std::uint32_t> jump_numbers_{{{}, 0}};
+  std::vector<const std::vector<Address>*> jump_lists_{&jump_numbers_.begin()->first};
   std::map<Address, Address> images_;  // From the end of each to its start.
 };
 

@@ -9,9 +9,21 @@
 
 namespace fastlock::explorer {
 
-enum class Verdict : std::uint8_t { passed, abort, crash, exit, deadlock, livelock, limit, unsupported };
-constexpr std::array<std::string_view, 8> verdict_names{"passed",   "abort",    "crash", "exit",
-                                                        "deadlock", "livelock", "limit", "unsupported"};
+enum class Verdict : std::uint8_t {
+  passed,
+  abort,
+  crash,
+  exit,
+  deadlock,
+  livelock,
+  limit,
+  unsupported,
+  use_after_free,
+  double_free
+};
+constexpr std::array<std::string_view, 10> verdict_names{"passed",         "abort",      "crash", "exit",
+                                                         "deadlock",       "livelock",   "limit", "unsupported",
+                                                         "use after free", "double free"};
 
 constexpr std::string_view name_of(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
 constexpr bool is_failure(Verdict verdict) {

@@ -20,6 +20,7 @@ struct Revision {
   bool hashes_own_stores = false;     // The state of a thread that may hang counts its buffered stores.
   bool fetches_from_model = false;    // A fetch commits the stores to its page.
   bool summarises_pages = false;      // A schedule that uses much memory has one Cell for a private page.
+  bool checks_heap = false;           // A use of freed memory ends a schedule, unless the launch turns that off.
   unsigned start_up_factor = 1;       // Start-up may run this many times the instructions of a schedule.
   Address address_space = Address{32} << 30;
 };
@@ -34,6 +35,7 @@ inline constexpr std::array<Revision, 2> revisions{{
      .hashes_own_stores = true,
      .fetches_from_model = true,
      .summarises_pages = true,
+     .checks_heap = true,
      .start_up_factor = 10,
      .address_space = limits::address_space},
 }};

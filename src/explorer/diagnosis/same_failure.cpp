@@ -24,9 +24,12 @@ std::string message_of(const Outcome& outcome) {
 SameFailure::SameFailure(Laboratory& laboratory, const Outcome& original)
     : laboratory_(laboratory), ending_(original.ending), message_(message_of(original)), places_(places_of(original)) {}
 
-// Where the failing thread was; or in a hang, where each thread is.
+// Where the failing thread was; or in a hang, where each thread is. A freed block may be used in many places, so
+// the place of its free counts.
 std::set<std::string> SameFailure::places_of(const Outcome& outcome) {
   laboratory_.observe(outcome.choices);
+  if (const std::optional<Event>& misuse = laboratory_.log().misuse())
+    return {laboratory_.names().where(laboratory_.log().memory()[misuse->origin.region].freed.site).outer};
   const bool is_hang = ending_.verdict == Verdict::deadlock || ending_.verdict == Verdict::livelock;
   std::set<std::string> places;
   for (const Event& event : laboratory_.log().events()) {

@@ -23,6 +23,11 @@ class Suspects {
   std::vector<Suspect> barriers() {
     constexpr std::size_t most_reorderings = 8;
     std::size_t seen = 0;
+    const std::optional<Event>& misuse = laboratory_.log().misuse();
+    if (const auto outliving = misuse ? order_.store_named(misuse->missed) : std::nullopt) {
+      on_cycle_.assign(order_.accesses().size(), true);  // The free closes the cycle, and is no access.
+      suspect_writer(*outliving, *outliving);
+    }
     for (std::size_t i = order_.accesses().size(); i-- > 0 && seen < most_reorderings;) {
       if (!is_reordered(at(i))) continue;
       ++seen;

@@ -244,6 +244,7 @@ const Isa aarch64{
             .return_address = 30,
             .handler_arguments = {0, 1, 2},
             .return_code = 0xd4000001'd2801168},
+    .debug_registers = registers_in_order,
     .decode = arm::decode,
     .smallest_instruction = 4,
     .jump_target = arm::jump_target,

@@ -116,6 +116,7 @@ struct Isa {
   unsigned call_result;
   bool clone_takes_tls_last;
   LinuxAbi abi;
+  std::span<const std::uint8_t> debug_registers;  // DWARF's number for each integer slot.
 
   Instruction (*decode)(const Disassembler&, std::span<const std::uint8_t> code);
   unsigned smallest_instruction;
@@ -129,6 +130,10 @@ struct Isa {
 
 // What cpuid gives in eax, ebx, ecx and edx.
 std::array<std::uint32_t, 4> x86_identity(std::uint32_t leaf, std::uint32_t subleaf);
+
+inline constexpr std::array<std::uint8_t, 32> registers_in_order{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                                                 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                                                 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 extern const Isa x86_64;
 extern const Isa aarch64;

@@ -146,6 +146,7 @@ const Isa riscv64{
             .return_address = 1,
             .handler_arguments = {10, 11, 12},
             .return_code = 0x00000073'08b00893},
+    .debug_registers = registers_in_order,
     .decode = riscv::decode,
     .smallest_instruction = 2,
     .jump_target = riscv::jump_target,

@@ -11,6 +11,7 @@ namespace x86 {
 namespace {
 
 enum Slot : std::uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11 };
+constexpr std::array<std::uint8_t, 16> debug_registers{0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
 constexpr std::array<std::string_view, 16> names{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                                  "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
 
@@ -155,6 +156,7 @@ const Isa x86_64{
             .pc_offset = 168,
             .fault_address_offset = 216,
             .handler_arguments = {x86::rdi, x86::rsi, x86::rdx}},
+    .debug_registers = x86::debug_registers,
     .decode = x86::decode,
     .smallest_instruction = 1,
     .jump_target = nullptr,

@@ -18,10 +18,18 @@ Address Kernel::untagged(Address address) {
   return process().takes_tagged_pointers ? address & ~isa.pointer_tag : address;
 }
 
+void Kernel::refuse_freed(Address address, std::size_t size, std::string_view action) {
+  if (self().process != 0 || heap.call_of(current()).function) return;
+  const std::optional<Address> freed = heap.first_freed(address, size);
+  if (!freed) return;
+  throw misuse_of_block(Verdict::use_after_free, action, *freed, current(), log_);
+}
+
 void Kernel::copy_in(Address address, void* bytes, std::size_t size) {
   address = untagged(address);
   AddressSpace& memory = space();
   admit(*this, address, size, page::readable);
+  refuse_freed(address, size, "the kernel reads {}");
   MemoryModel* rules = model();
   for_each_cell(address, size, [&](Address part, unsigned part_size, std::size_t offset) {
     const std::uint64_t value =
@@ -34,6 +42,7 @@ void Kernel::copy_out(Address address, const void* bytes, std::size_t size) {
   address = untagged(address);
   AddressSpace& memory = space();
   admit(*this, address, size, page::writable);
+  refuse_freed(address, size, "the kernel writes {}");
   MemoryModel* rules = model();
   for_each_cell(address, size, [&](Address part, unsigned part_size, std::size_t offset) {
     std::uint64_t value = 0;
@@ -64,6 +73,7 @@ std::string Kernel::read_text(Address address) {
 std::uint32_t Kernel::read_futex(Address address) {
   if (!model()) return get<std::uint32_t>(address);
   require(space().admit(address, 4, page::readable), EFAULT);
+  refuse_freed(address, 4, "the kernel reads {}");
   return static_cast<std::uint32_t>(model()->load({current(), address, 4, {.kernel = true, .futex = true}}).value);
 }
 

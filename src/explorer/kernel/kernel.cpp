@@ -48,6 +48,7 @@ Kernel::Kernel(const Launch& a_launch, Choices& a_choices)
     : launch(a_launch),
       isa(*launch.program->isa),
       choices(a_choices),
+      heap(launch.checks_heap && launch.revision.checks_heap),
       names_(system_call_names(isa)),
       handlers_(names_.size()) {
   space(0);
@@ -168,8 +169,15 @@ void Kernel::note(std::string text, Address address) const {
   if (log_) log_->add({.thread = current(), .address = address, .text = std::move(text)});
 }
 
+void Kernel::add_region(MemoryLog::Region::Kind kind, Address begin, Address end) {
+  if (self().process != 0) return;
+  heap.forget(begin, end);
+  if (log_) log_->add_region(kind, current(), begin, end);
+}
+
 void Kernel::add_module(const Module& module) {
   if (self().process != 0) return;
+  if (heap.is_checked() || log_) heap.add_module(module, state.modules->empty());
   state.modules.edit().push_back(module);
   state.has_mark = state.has_mark || has_mark(module);
   if (state.start == 0 && launch.find_start) state.start = launch.find_start(module);

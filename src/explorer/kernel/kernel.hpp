@@ -5,6 +5,7 @@
 
 #include "explorer/core/outcome.hpp"
 #include "explorer/kernel/state.hpp"
+#include "explorer/memory/heap.hpp"
 #include "explorer/memory/memory_model.hpp"
 
 namespace fastlock::explorer {
@@ -79,6 +80,7 @@ class Kernel {
   const Isa& isa;
   Choices& choices;
   KernelState state;
+  Heap heap;                                    // Of the program's own process.
   std::function<Address()> read_stack_pointer;  // The current thread's. The machine sets this.
 
   // What the handlers work with.
@@ -97,6 +99,7 @@ class Kernel {
   bool keeps_log() const { return log_ != nullptr; }
   void note(std::string text, Address address = 0) const;
   void add_module(const Module& module);
+  void add_region(MemoryLog::Region::Kind kind, Address begin, Address end);  // Memory that is newly mapped.
   void look_at_clock() { looked_at_clock_ = true; }  // The call's answer may change with time alone.
 
   // Blocks the current thread, unless a signal is due. `may_repeat` says whether SA_RESTART applies to the call.
@@ -114,6 +117,7 @@ class Kernel {
   std::string read_text(Address address);
   std::uint32_t read_futex(Address address);
   Address untagged(Address address);
+  void refuse_freed(Address address, std::size_t size, std::string_view action);  // Throws the Ending.
   // These two ignore the pages' permissions.
   std::string peek(Address address, std::size_t size);
   void poke(Address address, std::string_view bytes);

@@ -12,6 +12,8 @@
 namespace fastlock::explorer {
 namespace {
 
+using RegionKind = MemoryLog::Region::Kind;
+
 // Linux ignores the tag of an address that names a mapping.
 struct Range {
   Range(Kernel& kernel, const Arguments& arguments)
@@ -43,6 +45,7 @@ CallResult move_break(Kernel& kernel, const Arguments& arguments) {
     kernel.space().set_state(new_end, old_end, page::released);
   } else if (is_free(kernel, old_end, new_end - old_end) || !kernel.launch.revision.whole_kernel) {
     map_range(kernel, old_end, new_end, mapped_as(PROT_WRITE));
+    if (kernel.self().process == 0) kernel.heap.forget(old_end, new_end);
   } else {
     return returning(top);
   }
@@ -128,6 +131,7 @@ CallResult map_memory(Kernel& kernel, const Arguments& arguments) {
   if (has_file && mapping->is_shared) refuse_aliases(kernel, begin, end, *mapping);
   if (has_file) update_file_from_mappings(kernel, mapping->inode);
   map_range(kernel, begin, end, mapped_as(protection), mapping);
+  kernel.add_region((flags & MAP_STACK) ? RegionKind::unused_stack : RegionKind::mapping, begin, end);
   if (has_file) fill_from_file(kernel, begin, end, *mapping, (protection & PROT_EXEC) != 0);
   if (has_file) mark_ends_of_files(kernel, begin, end);
   return returning(begin);
@@ -200,6 +204,7 @@ CallResult remap_memory(Kernel& kernel, const Arguments& arguments) {
   const std::uint8_t state = mapped_as(space.state(old.begin));
   map_range(kernel, old.begin, old.end, page::released);
   map_range(kernel, begin, end, state, mapping);
+  kernel.add_region(RegionKind::mapping, begin, end);
   if (mapping && mapping->inode != no_inode) fill_from_file(kernel, begin, end, *mapping, false);
   const Address kept = std::min(old.end, old.begin + (end - begin));
   for (Address from = space.next_touched(old.begin, kept); from < kept;

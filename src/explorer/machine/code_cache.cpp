@@ -43,8 +43,15 @@ CodeCache::Step* CodeCache::follow_jump(Address pc) {
   const Instruction* instruction = find(pc);
   if (!instruction) return &steps_[0];
   Step* step = &steps_[slots_[slot_of(pc)]];
-  if (instruction->operation == Operation::ordinary && !instruction->order.is_ordered()) step->pc = pc;
+  if (instruction->operation == Operation::ordinary && !instruction->order.is_ordered() && !is_watched(pc))
+    step->pc = pc;
   return last_->next = step;
+}
+
+void CodeCache::watch(Address pc) {
+  if (pc >= limits::address_space) return;
+  watched_[pc % watched_.size()] = true;
+  steps_[slots_[slot_of(pc)]].pc = no_pc;
 }
 
 const Disassembly& CodeCache::disassembly(Address pc, std::size_t size) {

@@ -1,6 +1,7 @@
 // Decodes each of the guest's instructions once, and notices when code changes.
 #pragma once
 
+#include <bitset>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
@@ -43,6 +44,10 @@ class CodeCache {
   const Disassembly& disassembly(Address pc, std::size_t size);
   std::string text(Address pc) const { return disassembler_.text(bytes_at(pc)); }
 
+  // No step is given for a watched instruction. A few others count as watched too.
+  void watch(Address pc);
+  bool is_watched(Address pc) const { return watched_[pc % watched_.size()]; }
+
   bool is_trusted(Address pc) const { return first_slots_[pc / page::size] != 0; }
   void suspect(Address begin, Address end);
   // The bytes that differ from when the page was last trusted. The emulator may hold translations of the old ones.
@@ -83,6 +88,7 @@ class CodeCache {
   std::unordered_set<Instruction, Hash> instructions_;  // Many mean the same, which keeps them in the host's cache.
   std::map<Address, Page> pages_;
   Instruction uncached_;
+  std::bitset<std::size_t{1} << 20> watched_;
   std::unordered_map<std::string, Disassembly> disassemblies_;  // By their bytes.
 };
 

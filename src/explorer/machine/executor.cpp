@@ -64,6 +64,7 @@ void Executor::select(ThreadId thread) {
     spins_.forget_reads();
   }
   thread_ = thread;
+  checks_freed_ = heap_ && !heap_->call_of(thread).function;
   views_ = model_ ? &model_->views(thread) : &no_views_;
 }
 
@@ -184,6 +185,8 @@ inline void Executor::on_instruction(Address pc) {
 }
 
 void Executor::any_instruction(Address pc) {
+  const bool is_watched = heap_ && code_.is_watched(pc);
+  if (is_watched && pc != pc_) heap_->call_of(thread_).latest_jump = pc_;
   if (steps_ >= next_check_) {
     if (!halted_ && !faulted_) pc_ = pc;
     if (!check_limits_and_turn()) {
@@ -200,6 +203,10 @@ void Executor::any_instruction(Address pc) {
   }
   begin(pc, instruction);
   if (log_) follow_calls();
+  if (is_watched && !follow_heap_call()) {
+    cpu_.stop();
+    return;
+  }
   if (instruction->follows_fence && model_) model_->fence(thread_, full_fence);
   settle(instruction->reads | instruction->writes);
   propagate_views(instruction->reads, instruction->writes);
@@ -247,6 +254,9 @@ bool Executor::may_fetch_from(Address address) {
 
 void Executor::follow_calls() {
   log_->step(thread_, pc_, steps_);
+  if (checks_freed_ && (instruction_->is_call || log_->is_at_entry(thread_))) {
+    for (const unsigned slot : std::span(isa_.call_arguments).first(3)) note_pointers(cpu_.get(slot));
+  }
   if (instruction_->is_call) log_->call(thread_, pc_ + instruction_->size, cpu_.get(isa_.stack_pointer));
   if (launch_.observer) launch_.observer->before_instruction(thread_, pc_);
 }
@@ -261,6 +271,7 @@ void Executor::settle(RegisterSet registers) {
   while (const auto late = model_->settle(thread_, registers)) {
     cpu_.set(late->slot, late->value);
     if (log_ && launch_.observer) launch_.observer->late_load_arrived(thread_, late->slot, late->value);
+    if (heap_) deliver_argument(*late);
   }
 }
 
@@ -301,7 +312,8 @@ bool Executor::faults_on_alignment(Address address, unsigned size) {
 }
 
 inline bool Executor::is_plain_access(Address address, unsigned size, std::uint8_t permission) const {
-  return progress_.plain && address % 8 + size <= 8 && space_.is_admitted(address, permission);
+  return progress_.plain && address % 8 + size <= 8 && space_.is_admitted(address, permission) &&
+         !(checks_freed_ && heap_->is_freed(address));
 }
 
 inline void Executor::on_load(Address address, unsigned size) {
@@ -319,6 +331,8 @@ inline void Executor::on_load(Address address, unsigned size) {
 void Executor::any_load(Address address, unsigned size) {
   if (faulted_) return;
   address = untagged(address);
+  if (checks_freed_ && uses_freed(address, size, false)) [[unlikely]]
+    return cpu_.undo_instruction();
   if (!space_.admit(address, size, page::readable)) [[unlikely]] {
     cpu_.undo_instruction();
     bad_access("load from", address, size);
@@ -326,8 +340,10 @@ void Executor::any_load(Address address, unsigned size) {
   }
   if (faults_on_alignment(address, size)) [[unlikely]]
     return;
-  if (log_) [[unlikely]]
+  if (log_) [[unlikely]] {
     log_->note_read(thread_, address);
+    if (checks_freed_) note_pointers(address);
+  }
   show_access(address, size, false);
   if (!model_) return;
   if (is_watching_handler()) note_use_by_handler(address, false);
@@ -390,6 +406,8 @@ inline void Executor::on_store(Address address, unsigned size, std::uint64_t val
 void Executor::any_store(Address address, unsigned size, std::uint64_t value) {
   if (faulted_) return;
   address = untagged(address);
+  if (checks_freed_ && uses_freed(address, size, true)) [[unlikely]]
+    return cpu_.undo_instruction();
   if (!space_.admit(address, size, page::writable)) [[unlikely]] {
     cpu_.undo_instruction();
     bad_access("store to", address, size);
@@ -397,6 +415,7 @@ void Executor::any_store(Address address, unsigned size, std::uint64_t value) {
   }
   if (progress_.drops_store || faults_on_alignment(address, size)) return;
   show_access(address, size, true);
+  if (log_ && checks_freed_) note_pointers(address);
   if (is_watching_handler()) note_use_by_handler(address, true);
   if (log_ && model_ && instruction_->order.locked && !model_->is_contended(address))  // It is still a fence.
     log_->add({.kind = Event::Kind::fence, .thread = thread_, .text = "locked instruction"});

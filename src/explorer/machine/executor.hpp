@@ -7,6 +7,7 @@
 #include "explorer/machine/sleep_watch.hpp"
 #include "explorer/machine/spin_watch.hpp"
 #include "explorer/machine/unicorn_cpu.hpp"
+#include "explorer/memory/heap.hpp"
 #include "explorer/memory/memory_model.hpp"
 
 namespace fastlock::explorer {
@@ -35,6 +36,7 @@ class Executor {
   void start(MemoryModel* model, EventLog* log, std::uint64_t step_limit, bool has_threads = true);
   void take_over_from(const Executor& other);  // Goes on counting its instructions.
   void select(ThreadId thread);
+  void watch_heap(Heap& heap);  // From now on, a use of a freed block ends the schedule.
 
   // Runs until the host says to stop, a fault, or `most_steps`, and returns null; or up to an instruction that the host
   // must carry out.
@@ -97,6 +99,17 @@ class Executor {
   void explain(Cpu::Exit exit);
   void refuse_instruction();
 
+  // heap_calls.cpp
+  bool follow_heap_call();  // For a watched instruction. Whether the thread goes on.
+  void check_arguments(const HeapFunction& function);
+  Address return_address() const;  // At a function's first instruction.
+  void enter_heap_call(Heap::Call& call, const HeapSymbols::Entry& entry);
+  void deliver_argument(const RegisterValue& late);
+  void free_block_of(Heap::Call& call);
+  void leave_heap_call(Heap::Call& call);
+  bool uses_freed(Address address, unsigned size, bool stores);
+  void note_pointers(Address address);
+
   // x86_repairs.cpp
   bool run_repaired();  // Whether the instruction is done.
 
@@ -117,6 +130,8 @@ class Executor {
   Cpu cpu_;
   MemoryModel* model_ = nullptr;
   EventLog* log_ = nullptr;
+  Heap* heap_ = nullptr;
+  bool checks_freed_ = false;  // There is a heap, and the thread is not in its allocator.
 
   ThreadId thread_ = 0;
   RegisterViews no_views_;

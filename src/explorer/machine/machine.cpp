@@ -9,6 +9,7 @@ namespace fastlock::explorer {
 
 struct Snapshot {
   AddressSpace::Image memory;
+  std::shared_ptr<const Heap::Image> heap;
   KernelState kernel;
   std::vector<Machine::ThreadState> threads;
   std::deque<Cpu::Context> contexts;
@@ -22,12 +23,14 @@ Machine::Machine(const Launch& launch, EventLog* log)
       model_(isa_.rules, kernel_.space(0), choices_, launch.revision.summarises_pages),
       core_(&cores_.emplace_back(*this, 0)) {
   kernel_.read_stack_pointer = [this] { return executor().cpu().get(isa_.stack_pointer); };
+  if (kernel_.heap.is_checked() || log) executor().watch_heap(kernel_.heap);
 }
 
 Machine::Machine(const Launch& launch, const std::shared_ptr<const Snapshot>& snapshot) : Machine(launch) {
   if (!snapshot) return;
   kernel_.state = snapshot->kernel;
   kernel_.space(0).load(snapshot->memory);
+  kernel_.heap.load(*snapshot->heap);
   threads_ = snapshot->threads;
   contexts_at_snapshot_ = snapshot->contexts;
   keep_snapshot();
@@ -36,8 +39,9 @@ Machine::Machine(const Launch& launch, const std::shared_ptr<const Snapshot>& sn
 std::shared_ptr<const Snapshot> Machine::snapshot() {
   if (phase_ != Phase::scheduling) return nullptr;
   kernel_.space(0).roll_back();
-  return std::make_shared<Snapshot>(
-      Snapshot{kernel_.space(0).image(), kernel_snapshot_, threads_snapshot_, contexts_at_snapshot_});
+  kernel_.heap.roll_back();
+  return std::make_shared<Snapshot>(Snapshot{kernel_.space(0).image(), kernel_.heap.image(), kernel_snapshot_,
+                                             threads_snapshot_, contexts_at_snapshot_});
 }
 
 Outcome Machine::run(Policy& policy, std::uint64_t step_limit) {
@@ -69,6 +73,12 @@ void Machine::start_up() {
   kernel_.attach(nullptr, log_);
   executor().start(nullptr, log_, step_limit_);
   const Entry entry = load_image(kernel_);
+  if (log_) {
+    log_->add_region(MemoryLog::Region::Kind::program_break, 0, layout::heap, layout::heap_end);
+    log_->add_region(MemoryLog::Region::Kind::unused_stack, 0, layout::stack_top - layout::stack_size,
+                     layout::stack_top);
+    log_->memory().add_thread(0, entry.stack);
+  }
   set_up_threads(entry.pc, entry.stack);
   if (std::ranges::any_of(std::span(kernel_.state.processes).subspan(1),
                           [](const auto& child) { return !child.status; }))
@@ -97,6 +107,7 @@ void Machine::add_first_thread(Address entry, Address end) {
 void Machine::keep_snapshot() {
   phase_ = Phase::scheduling;
   kernel_.space(0).checkpoint();
+  kernel_.heap.checkpoint();
   contexts_at_snapshot_.resize(threads_.size());
   for (std::size_t thread = 0; thread < threads_.size(); ++thread)
     threads_[thread].context = &contexts_at_snapshot_[thread];
@@ -106,6 +117,7 @@ void Machine::keep_snapshot() {
 
 void Machine::restore_snapshot() {
   kernel_.space(0).roll_back();
+  kernel_.heap.roll_back();
   kernel_.state = kernel_snapshot_;
   kernel_.attach(&model_, log_);
   model_.start(log_);
@@ -259,6 +271,8 @@ Outcome Machine::outcome() {
   };
   const auto ended_early = own_threads(kernel_snapshot_, true);
   const bool had_threads = own_threads(kernel_.state, false) - ended_early > 1;
+  std::vector<Address> learnt = model_.learnt();
+  learnt.insert(learnt.end(), model_.unfenced().begin(), model_.unfenced().end());
   return {.ending = ending_.value_or(Ending{}),
           .thread = running_,
           .pc = executor().pc(),
@@ -271,7 +285,7 @@ Outcome Machine::outcome() {
           .points = choices_.points(),
           .preemptions = choices_.preemptions(),
           .choices = choices_.made(),
-          .learnt = model_.learnt(),
+          .learnt = std::move(learnt),
           .output = kernel_.state.output,
           .reports = kernel_.state.reports};
 }

@@ -31,6 +31,8 @@ bool Executor::run_pair() {
     refuse_instruction();
   } else if (address % size != 0) {
     fault({SIGBUS, BUS_ADRALN, address, concat("a misaligned atomic access to ", hex(address))});
+  } else if (checks_freed_ && uses_freed(address, size, !only_loads)) {
+    return false;
   } else if (!space_.admit(address, size, only_loads ? page::readable : page::writable)) {
     bad_access(only_loads ? "load from" : "store to", address, size);
   }

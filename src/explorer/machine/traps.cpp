@@ -69,6 +69,11 @@ void Machine::start_child(const CallResult::Child& child) {
   Cpu& cpu = executor().cpu();
   suspend(*core_);
   if (suspended_.size() <= child.id) suspended_.resize(child.id + 1U);
+  if (log_ && &core_of(child.id) == &cores_.front()) {
+    log_->memory().add_thread(child.id, child.stack);
+    log_->memory().set_thread_pointer(running_, cpu.thread_pointer());
+    log_->memory().set_thread_pointer(child.id, child.thread_pointer.value_or(0));
+  }
   cpu.set(isa_.call_result, 0);
   if (child.stack != 0) cpu.set(isa_.stack_pointer, child.stack);
   if (child.thread_pointer) cpu.set_thread_pointer(*child.thread_pointer);

@@ -61,6 +61,14 @@ class Cells {
     return cell.schedule == schedule_ && cell.newest != 0 ? &cell : nullptr;
   }
 
+  // Unless this schedule has not used it, or its page has a summary.
+  const Cell* if_used(Address address) const {
+    const Entry& entry = table_[address / page::size];
+    if (entry.schedule != schedule_ || entry.mask == 0) return nullptr;
+    const Cell& cell = entry.cells[address / 8 & entry.mask];
+    return cell.schedule == schedule_ ? &cell : nullptr;
+  }
+
   // Gives each cell of a summarised page a copy of the summary.
   Cell& split(Address address) {
     Cell summary = at(address);

@@ -8,6 +8,7 @@ void MemoryModel::start(EventLog* log) {
   cells_.reset();
   history_.reset();
   learnt_.clear();
+  unfenced_.clear();
   now_ = 0;
   sequential_ = false;
   thread_count_ = 0;
@@ -46,6 +47,7 @@ void MemoryModel::fence(ThreadId id, Fence fence) {
     for (BufferedStore& store : thread.buffer) store.before_loads = thread.loads_wait = true;
   }
   if (fence.store_store) ++thread.epoch;
+  if (fence.store_store && fence.load_store) thread.fenced_at = now_ + 1;
 }
 
 void MemoryModel::synchronize(ThreadId id) {

@@ -53,6 +53,7 @@ class MemoryModel {
   // The cells that earlier schedules found contended, and those that this one adds.
   void set_contended(std::span<const Address> cells) { cells_.set_known(cells); }
   const std::vector<Address>& learnt() const { return learnt_; }
+  const std::vector<Address>& unfenced() const { return unfenced_; }  // Only later schedules take these as contended.
 
   Loaded load(const Access& access);
   bool store(const Access& access,
@@ -108,6 +109,15 @@ class MemoryModel {
   void visit_from_handler(const Access& access, bool writes, Position since);
   Position now() const { return now_; }
 
+  // For a block that `freer` frees: an access to it by another thread that has yet to take effect.
+  struct PendingAccess {
+    ThreadId thread;
+    Address address;
+    Position serial;
+    bool is_store;
+  };
+  std::optional<PendingAccess> outliving_access(ThreadId freer, Address begin, std::uint64_t size);
+
   std::uint64_t newest_value(Address address, unsigned size, ThreadId with_buffer_of = nobody);
   bool is_contended(Address address) { return cells_.at(address).contended; }
 
@@ -122,6 +132,7 @@ class MemoryModel {
  private:
   struct BufferedStore {
     Cell* cell = nullptr;
+    Address address = 0;
     std::uint64_t value = 0;  // In its place in the cell.
     std::uint64_t mask = 0;
     Position serial = 0;
@@ -167,6 +178,8 @@ class MemoryModel {
     Position last_load = 0;
     Position last_store = 0;
     Position last_release = 0;
+    Position overtaker = 0;  // The highest serial of its committed stores that are contended and no release.
+    Position fenced_at = 0;  // When it last ordered both its loads and its stores before its later stores.
     std::uint32_t epoch = 0;
     std::vector<BufferedStore> buffer;
     std::vector<LateLoad> late;
@@ -221,6 +234,9 @@ class MemoryModel {
   void learn(Cell& cell, Address address);
   void track(Cell& cell, Address address);
 
+  // frees.cpp
+  void learn_unfenced_cells(ThreadId freer, Address begin, std::uint64_t size);
+
   // loads.cpp
   Cell& visit_to_read(const Access& access, bool may_stay_private);
   Reading read(const Access& access, Cell& cell, ReadKind kind, std::optional<std::uint64_t> expected = std::nullopt);
@@ -268,6 +284,7 @@ class MemoryModel {
   std::vector<Thread> threads_{1};  // Kept between schedules, for the room in their buffers.
   std::size_t thread_count_ = 0;
   std::vector<Address> learnt_;
+  std::vector<Address> unfenced_;
   Position now_ = 0;
   bool sequential_ = false;
 };

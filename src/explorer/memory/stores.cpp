@@ -149,6 +149,7 @@ MemoryModel::BufferedStore& MemoryModel::enqueue(const Access& access, Cell& cel
                .missed = missed});
   }
   thread.buffer.push_back({.cell = &cell,
+                           .address = access.address,
                            .value = value << access.shift(),
                            .mask = access.mask(),
                            .serial = now_,
@@ -235,6 +236,7 @@ void MemoryModel::publish(Thread& thread, const BufferedStore& store) {
   cell.newest = cell.contended ? history_.add(committed) : history_.replace(committed);
   thread.last_store = at;
   if (store.release) thread.last_release = at;
+  if (!store.release && cell.contended) thread.overtaker = std::max(thread.overtaker, store.serial);
   if (store.also_loads) thread.last_load = at;
   if (store.before_loads) thread.floor = at;
   thread.registers.raise(only(store.status_register), at);

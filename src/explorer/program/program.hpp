@@ -59,6 +59,7 @@ struct Launch {
   // Schedules begin at the first address that this finds; or else at the program's mark, or its first thread.
   std::function<Address(const Module&)> find_start{};
   bool waits_for_mark = true;
+  bool checks_heap = true;
 
   std::uint64_t step_limit = limits::steps;
   std::size_t memory_limit = limits::touched_memory;

@@ -22,6 +22,33 @@ std::unique_ptr<llvm::DWARFContext> read_debug_information(const llvm::object::O
                                     llvm::consumeError, llvm::consumeError);
 }
 
+struct ThreadLocal {
+  std::string symbol;
+  std::int64_t from_thread_pointer;
+  std::uint64_t size;
+};
+
+// The program's segment of them ends at the thread pointer on x86, starts there on RISC-V, and follows a header on Arm.
+std::vector<ThreadLocal> thread_locals_of(const llvm::object::ObjectFile* object) {
+  const auto* elf = llvm::dyn_cast_or_null<llvm::object::ELF64LEObjectFile>(object);
+  const auto segments = elf ? llvm::expectedToOptional(elf->getELFFile().program_headers()) : llvm::None;
+  if (!segments) return {};
+  const auto* segment = llvm::find_if(*segments, [](const auto& each) { return each.p_type == llvm::ELF::PT_TLS; });
+  if (segment == segments->end() || segment->p_align == 0 || segment->p_vaddr % segment->p_align != 0) return {};
+  std::uint64_t start = 0;
+  if (elf->getArch() == llvm::Triple::x86_64) start = -llvm::alignTo(segment->p_memsz, segment->p_align);
+  if (elf->getArch() == llvm::Triple::aarch64) start = llvm::alignTo(16, segment->p_align);
+  std::vector<ThreadLocal> found;
+  for (const llvm::object::ELFSymbolRef symbol : elf->symbols()) {
+    if (symbol.getELFType() != llvm::ELF::STT_TLS) continue;
+    const auto name = llvm::expectedToOptional(symbol.getName());
+    const auto entry = llvm::expectedToOptional(elf->getSymbol(symbol.getRawDataRefImpl()));
+    if (name && entry)
+      found.push_back({name->str(), static_cast<std::int64_t>(start + (*entry)->st_value), symbol.getSize()});
+  }
+  return found;
+}
+
 }  // namespace
 
 bool is_system_header(const std::string& file) {
@@ -33,7 +60,9 @@ struct Symbols::Parts {
   std::uint64_t bias = 0;
   std::unique_ptr<llvm::object::ObjectFile> object;  // Null if its sections are damaged: then nothing has a name.
   llvm::symbolize::LLVMSymbolizer symbolizer;
-  std::unique_ptr<llvm::DWARFContext> debug;  // Read at first use.
+  std::unique_ptr<llvm::DWARFContext> debug;  // These are read at first use.
+  std::unique_ptr<Variables> variables;
+  std::optional<std::vector<ThreadLocal>> thread_locals;
 };
 
 Symbols::Symbols(std::string_view file, std::uint64_t bias) : parts_(std::make_unique<Parts>()) {
@@ -60,7 +89,10 @@ std::vector<SourcePlace> Symbols::places(std::uint64_t pc) const {
   // The symbol table also knows functions without debug information, and the whole names of local ones.
   if (found.empty()) found.emplace_back();
   const auto symbol = llvm::expectedToOptional(parts_->symbolizer.symbolizeData(*parts_->object, address));
-  if (symbol && !known(symbol->Name).empty()) found.back().function = symbol->Name;
+  // One with no size reaches to the next, but a stripped file has lost the symbols between.
+  if (symbol && !known(symbol->Name).empty() &&
+      (address.Address - symbol->Start < symbol->Size || !parts_->object->symbols().empty()))
+    found.back().function = symbol->Name == "cfree" ? "free" : symbol->Name;  // glibc's old alias comes first.
   return found;
 }
 
@@ -120,7 +152,34 @@ std::optional<Symbols::Variable> Symbols::variable(std::uint64_t address) const 
   if (!symbol || known(symbol->Name).empty()) return std::nullopt;
   const std::uint64_t offset = address - parts_->bias - symbol->Start;
   if (offset >= symbol->Size) return std::nullopt;
-  return Variable{symbol->Name, offset};
+  return Variable{symbol->Name, offset, symbol->Size, symbol->Start};
+}
+
+std::optional<Symbols::Variable> Symbols::thread_local_variable(std::int64_t from_thread_pointer) const {
+  if (!parts_->thread_locals) parts_->thread_locals = thread_locals_of(parts_->object.get());
+  for (const ThreadLocal& each : *parts_->thread_locals) {
+    const std::uint64_t offset =
+        static_cast<std::uint64_t>(from_thread_pointer) - static_cast<std::uint64_t>(each.from_thread_pointer);
+    if (offset < each.size) return Variable{llvm::demangle(each.symbol), offset, each.size};
+  }
+  return std::nullopt;
+}
+
+const Variables* Symbols::variables() const {
+  if (!parts_->object) return nullptr;
+  if (!parts_->debug) parts_->debug = read_debug_information(*parts_->object);
+  if (!parts_->variables) parts_->variables = std::make_unique<Variables>(*parts_->debug);
+  return parts_->variables.get();
+}
+
+std::optional<Variables::Type> Symbols::type_of(const Variable& variable) const {
+  const auto type = variable.start ? variables()->type_at(*variable.start) : variables()->type_of(variable.name);
+  return type && variable.size == type->size ? type : std::nullopt;
+}
+
+const std::vector<Variables::Local>& Symbols::locals_at(std::uint64_t pc) const {
+  static const std::vector<Variables::Local> none;
+  return variables() ? variables()->locals_at(pc - parts_->bias) : none;
 }
 
 std::string sha256(std::string_view bytes) {

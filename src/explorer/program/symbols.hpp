@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "explorer/program/variables.hpp"
+
 namespace fastlock::explorer {
 
 struct SourcePlace {
@@ -45,8 +47,16 @@ class Symbols {
   struct Variable {
     std::string name;
     std::uint64_t offset;
+    std::uint64_t size;
+    std::optional<std::uint64_t> start{};  // In the file, unless it is thread-local.
   };
   std::optional<Variable> variable(std::uint64_t address) const;
+  // For a program's own, which lie at fixed distances from the thread pointer.
+  std::optional<Variable> thread_local_variable(std::int64_t from_thread_pointer) const;
+
+  const Variables* variables() const;  // Null if the file is damaged.
+  std::optional<Variables::Type> type_of(const Variable& variable) const;
+  const std::vector<Variables::Local>& locals_at(std::uint64_t pc) const;
 
  private:
   struct Parts;

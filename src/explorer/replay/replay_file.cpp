@@ -90,6 +90,7 @@ void read_surroundings(const Json& file, Replay& replay) {
   replay.sysroot = text_of(file.at("sysroot"));
   replay.from = text_of(file.at("from"));
   file.at("waits_for_mark").get_to(replay.waits_for_mark);
+  replay.checks_heap = file.value("checks_heap", false);
   replay.step_limit = number(file.at("max_instructions"), "max_instructions", limits::most_steps);
   replay.memory_limit = number(file.at("max_memory"), "max_memory", limits::address_space);
   replay.found_in = number(file.value("found_in", Json(0U)), "found_in", INT64_MAX / 8);
@@ -159,6 +160,7 @@ std::string format_replay(const Replay& replay) {
   file["sysroot"] = json_of(replay.sysroot);
   file["from"] = json_of(replay.from);
   file["waits_for_mark"] = replay.waits_for_mark;
+  file["checks_heap"] = replay.checks_heap;
   file["max_instructions"] = replay.step_limit;
   file["max_memory"] = replay.memory_limit;
   file["found_in"] = replay.found_in;

@@ -45,6 +45,7 @@ struct Replay {
   SavedFiles files{};
   std::uint64_t found_in = 0;
   bool shrinker_gave_up = false;
+  bool checks_heap = false;
 
   bool operator==(const Replay&) const = default;
 };

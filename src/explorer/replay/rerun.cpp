@@ -49,6 +49,7 @@ Launch launch_of(const Program& program, const Replay& replay, std::shared_ptr<H
   launch.directory = replay.directory;
   launch.find_start = start_finder(replay.from);
   launch.waits_for_mark = replay.waits_for_mark;
+  launch.checks_heap = replay.checks_heap;
   launch.step_limit = replay.step_limit;
   launch.memory_limit = replay.memory_limit;
   if (!launch.cpu || replay.architecture != program.isa->name)

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "explorer/report/freed_block.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -15,7 +16,10 @@ class CauseWriter {
       : events_(events), last_states_(last_states), names_(names), outcome_(outcome), diagnosis_(diagnosis) {}
 
   Cause write() {
-    if (!outcome_.started_threads) return {};
+    const std::optional<FreedBlock> freed = find_freed_block(events_, names_.log());
+    if (freed)
+      cause_.cited = {freed->misuse, freed->free.value_or(freed->misuse), freed->allocation.value_or(freed->misuse)};
+    if (!outcome_.started_threads) return std::move(cause_);
     const std::optional<Remedy>& remedy = diagnosis_.remedy;
     const bool is_weak = count(reorders) != 0;
     Strings lines;
@@ -23,6 +27,9 @@ class CauseWriter {
       lines = missing_order(*remedy);
     } else if (is_weak) {
       lines = {"not established. No one barrier made this schedule pass, and the timeline marks its reorderings."};
+    } else if (freed && freed->free) {
+      lines = use_of_freed(*freed);
+      if (remedy && diagnosis_.clean_search != 0) add(lines, open_window(*remedy));
     } else {
       lines = hang();
       const bool is_hang = outcome_.ending.verdict == Verdict::deadlock || outcome_.ending.verdict == Verdict::livelock;
@@ -70,6 +77,8 @@ class CauseWriter {
   std::string reordering(std::size_t index) {
     const Event& e = event(index);
     const std::string value = names_.value(e, e.value);
+    if (const auto& misuse = names_.log().misuse(); misuse && is_store(e) && misuse->missed == e.serial)
+      return concat(cite(index), " was not yet visible when ", thread_name(misuse->thread), " freed the block.");
     if (e.missed == 0) {
       const auto source = last([&](const Event& store) { return is_store(store) && store.serial == e.read_from; });
       return concat(cite(index), " ran late, and read ", value, source ? " from " + cite(*source) : "", ".");
@@ -107,6 +116,24 @@ class CauseWriter {
           concat("That ", is_store(event(first)) ? "store" : "load", " was overtaken by ", cite(second), "."));
     }
     add(lines, evidence("With that change"));
+    return lines;
+  }
+
+  Strings use_of_freed(const FreedBlock& freed) {
+    const Event& misuse = event(freed.misuse);
+    const Event& free = event(*freed.free);
+    for (const Event* each : {&free, &misuse}) {
+      const Names::Where& where = names_.where(each->site);
+      cause_.blamed.push_back(where.has_source ? concat(where.source.file, ":", where.source.line) : where.inner);
+    }
+    Strings lines{
+        concat(thread_name(free.thread), " freed ", names_.memory(free), " in ", names_.where(free.site).outer, ","),
+        concat("and then ", thread_name(misuse.thread), misuse.is_of_block ? " freed " : " used ",
+               names_.memory(misuse), misuse.is_of_block ? " again" : "", " in ", names_.where(misuse.site).outer,
+               ".")};
+    if (freed.pointer && misuse.thread != free.thread)
+      lines.push_back(concat(cite(*freed.pointer), " had given it the block's address, ",
+                             *freed.pointer < *freed.free ? "before" : "after", " the free."));
     return lines;
   }
 

@@ -40,7 +40,17 @@ std::string short_name(std::string_view name) {
     } else if (depth == 0 && name.substr(i).starts_with(call)) {
       bare += call;
       i += call.size() - 1;
+    } else if (depth == 0 && bare.ends_with("operator") && (c == '<' || c == '>' || c == '-')) {
+      const std::size_t end = std::min(name.find_first_not_of("<>=-*", i), name.size());
+      // The last of these may open a template's arguments.
+      const std::size_t length =
+          end - i - (end - i > 1 && end < name.size() && name[end] != '(' && name[end - 1] == '<');
+      bare += name.substr(i, length);
+      i += length - 1;
     } else if (c == '(' || c == '<') {
+      // Only a template's name has a return type.
+      if (depth == 0 && c == '(' && i != 0 && name[i - 1] == '>' && !bare.ends_with('>'))
+        bare.erase(0, bare.rfind(' ', bare.rfind("operator")) + 1);
       ++depth;
     } else if ((c == ')' || c == '>') && depth > 0) {
       --depth;
@@ -95,8 +105,20 @@ std::vector<SourcePlace> Names::places_of(const EventLog::Caller& caller) const 
   return places;
 }
 
+// The last jump in the user's code is one too, since it must have been a tail call.
+std::vector<EventLog::Caller> Names::callers_of(Site site) const {
+  std::vector<EventLog::Caller> callers = log_.backtrace(site);
+  const std::vector<Address>& jumps = log_.jumps_to(site);
+  for (std::size_t i = jumps.size(); i-- > 0;) {
+    if (std::ranges::none_of(places_of({jumps[i], 0, 0}), is_users)) continue;
+    callers.insert(callers.begin() + 1, {jumps[i], 0, std::exchange(callers[0].callee, 0)});
+    break;
+  }
+  return callers;
+}
+
 const Names::Where& Names::where(Site site) const {
-  const auto [entry, added] = sites_.try_emplace({site.pc, site.frame});
+  const auto [entry, added] = sites_.try_emplace({site.pc, site.frame, site.jumps});
   if (added) entry->second = find(site);
   return entry->second;
 }
@@ -106,7 +128,7 @@ Names::Where Names::find(Site site) const {
   std::string in_header;
   std::string helper;
   std::optional<std::string> nameless;
-  for (const EventLog::Caller& caller : log_.backtrace(site)) {
+  for (const EventLog::Caller& caller : callers_of(site)) {
     for (const SourcePlace& place : places_of(caller)) {
       if (is_users(place) && library.empty() && nameless) library.push_back(*nameless);
       if (is_users(place) && library.empty())
@@ -134,7 +156,7 @@ std::string Names::stack(Site site) const {
   Strings lines;
   std::string library;
   std::string inner;
-  for (const EventLog::Caller& caller : log_.backtrace(site)) {
+  for (const EventLog::Caller& caller : callers_of(site)) {
     std::vector<SourcePlace> places = places_of(caller);
     const std::vector<SourcePlace> called = places_of({caller.callee, 0, 0});
     if (!called.empty() && is_users(called.back())) places.push_back(called.back());
@@ -162,17 +184,35 @@ std::string Names::stack(Site site) const {
   return text;
 }
 
-std::string Names::address(Address address) const {
-  const auto found = variable(address);
-  if (!found) return concat("[", code_address(address), "]");
-  return printable(short_name(found->name)) + (found->offset == 0 ? "" : concat("+", found->offset));
+// A note has no size. It is about the smallest thing at its address, or about a whole block.
+std::string Names::memory(const Event& event) const {
+  if (event.address == 0) return "[0]";
+  const std::string& name = memory_.name(event.address, event.is_of_block ? 0 : std::max(event.size, 1U), event.origin);
+  return name.empty() ? concat("[", hex(event.address), "]") : name;
 }
 
-std::string Names::value(std::uint64_t value, unsigned size) const {
+std::string Names::value(const Event& event, std::uint64_t seen) const {
   constexpr std::int64_t small = 65536;
-  const std::int64_t as_signed = size >= 4 ? sign_extend(value, size) : static_cast<std::int64_t>(value);
+  const std::int64_t as_signed = event.size >= 4 ? sign_extend(seen, event.size) : static_cast<std::int64_t>(seen);
   if (as_signed > -small && as_signed < small) return concat(as_signed);
-  return size == 8 && is_variable(value) ? concat("&", address(value)) : hex(value);
+  if (event.size != 8) return hex(seen);
+  const std::string& name = memory_.name(seen, 0, seen == event.value ? event.value_origin : Origin{});
+  return name.empty() ? hex(seen) : "&" + name;
+}
+
+std::string Names::with_names(std::string_view ending) const {
+  if (const auto& misuse = log_.misuse())
+    return replace_all(std::string(ending), hex(misuse->address), memory(*misuse));
+  std::string text;
+  for (std::size_t at = 0; (at = ending.find(" 0x")) != std::string_view::npos && at < ending.find('`');) {
+    const std::size_t end = std::min(ending.find_first_not_of("0123456789abcdef", at + 3), ending.size());
+    const std::string_view number = ending.substr(at + 1, end - at - 1);
+    const Address address = parse_integer(std::string(number)).value_or(0);
+    const std::string& name = memory_.name(address, 1, log_.origin_of(address));
+    text += concat(ending.substr(0, at + 1), name.empty() ? number : name);
+    ending.remove_prefix(end);
+  }
+  return concat(text, ending);
 }
 
 }  // namespace fastlock::explorer

@@ -6,12 +6,15 @@
 #include "explorer/core/event_log.hpp"
 #include "explorer/program/program.hpp"
 #include "explorer/program/symbols.hpp"
+#include "explorer/report/memory_names.hpp"
 
 namespace fastlock::explorer {
 
 class Names {
  public:
-  Names(std::span<const Module> modules, const EventLog& log) : modules_(modules), log_(log) {}
+  Names(std::span<const Module> modules, const EventLog& log) : modules_(modules), log_(log), memory_(*this, log) {}
+  Names(const Names&) = delete;
+  Names& operator=(const Names&) = delete;
 
   // "push (queue.c:20)", or "sem_post, called from push (queue.c:21)" for code with no source of the user's.
   std::string site(Site site) const { return where(site).inner; }
@@ -31,31 +34,35 @@ class Names {
   bool is_global(Address address) const { return log_.is_global(address); }
   int handled_signal(Site site) const { return log_.handled_signal(site); }
   // What an event's address was called at the time, and a value that it saw.
-  std::string memory(const Event& event) const { return address(event.address); }
-  std::string value(const Event& event, std::uint64_t seen) const { return value(seen, event.size); }
-  // Lines that explain the aliases which those two have given out; or nothing.
-  std::string legend() const { return {}; }
+  std::string memory(const Event& event) const;
+  std::string value(const Event& event, std::uint64_t seen) const;
+  std::string with_names(std::string_view ending) const;  // In place of its addresses, as the schedule left them.
+  // Lines that explain the aliases which a text has from those three; or nothing.
+  std::string legend(std::string_view text) const { return memory_.legend(text); }
 
   // A line for each call, innermost first, each indented.
   std::string stack(Site site) const;
 
- private:
-  std::string address(Address address) const;
-  std::string value(std::uint64_t value, unsigned size) const;
-  Where find(Site site) const;
-  std::vector<SourcePlace> places_of(const EventLog::Caller& caller) const;
+  const EventLog& log() const { return log_; }
   const Module* module_at(Address address) const;
   const Symbols* symbols_at(Address address) const;
+  const Symbols* program_symbols() const { return modules_.empty() ? nullptr : symbols_at(modules_[0].begin); }
+
+ private:
+  Where find(Site site) const;
+  std::vector<EventLog::Caller> callers_of(Site site) const;
+  std::vector<SourcePlace> places_of(const EventLog::Caller& caller) const;
   std::optional<Symbols::Variable> variable(Address address) const;
   std::string code_address(Address pc) const;
 
   std::span<const Module> modules_;
   mutable std::map<const Module*, Symbols> symbols_;
   const EventLog& log_;
-  mutable std::map<std::pair<Address, std::uint32_t>, Where> sites_;
+  mutable MemoryNames memory_;
+  mutable std::map<std::tuple<Address, std::uint32_t, std::uint32_t>, Where> sites_;
 };
 
-// A demangled name without its parameters, template arguments and Rust hash.
+// A demangled name without its return type, parameters, template arguments and Rust hash.
 std::string short_name(std::string_view name);
 
 }  // namespace fastlock::explorer

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "explorer/kernel/signals/signals.hpp"
+#include "explorer/report/freed_block.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -29,9 +30,12 @@ class Trace {
     Account account{ending(), cause.text, cause.blamed,
                     timeline_rows({events_, last_states_, cause.cited}, names_, verdict())};
     const std::string timeline = format_timeline(account.rows, in_full);
-    account.details = concat(was_cut_ ? "The timeline has only the last 500,000 events.\n\n" : "",
-                             is_hang() ? thread_states() : failing_stack(), cited_stacks(cause), names_.legend(),
-                             output(), format_refusals(outcome_.reports));
+    std::string stacks = stacks_of_freed_block(names_);
+    if (stacks.empty()) stacks = is_hang() ? thread_states() : failing_stack();
+    stacks += cited_stacks(cause);
+    account.details = concat(was_cut_ ? "The timeline has only the last 500,000 events.\n\n" : "", stacks,
+                             names_.legend(concat(account.ending, "\n", account.cause, timeline, stacks)), output(),
+                             format_refusals(outcome_.reports));
     account.trace = concat(account.cause, account.cause.empty() ? "" : "\n", timeline, "\n", account.details);
     account.ending_place = ending_place();
     return account;
@@ -46,7 +50,7 @@ class Trace {
   std::string ending() const {
     if (verdict() == Verdict::deadlock || verdict() == Verdict::livelock || verdict() == Verdict::exit)
       return outcome_.ending.what;
-    return concat(outcome_.ending.what, ", in ", thread_name(outcome_.thread), " at ",
+    return concat(names_.with_names(outcome_.ending.what), ", in ", thread_name(outcome_.thread), " at ",
                   names_.where(events_.back()->site).outer);
   }
 

@@ -16,6 +16,7 @@ RandomPolicy::RandomPolicy(std::uint64_t seed, std::uint32_t expected_points, bo
   percent_[index_of(ChoiceKind::thread)] = one_of({3, 10, 30, 60});
   if (may_reorder) {
     percent_[index_of(ChoiceKind::miss)] = percent_[index_of(ChoiceKind::futex_miss)] = one_of({5, 30, 50, 85});
+    percent_[index_of(ChoiceKind::outlive)] = 100;
     percent_[index_of(ChoiceKind::stale)] = one_of({0, 20, 50, 85});
     percent_[index_of(ChoiceKind::late)] = one_of({0, 0, 30, 70});
     percent_[index_of(ChoiceKind::commit)] = one_of({0, 0, 0, 50});

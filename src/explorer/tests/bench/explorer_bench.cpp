@@ -56,10 +56,11 @@ SearchSpeed measure_search(const Launch& launch, unsigned jobs) {
           static_cast<double>(result.steps) / schedules};
 }
 
-// Two threads that share a pthread mutex, in a program for the host, as fastlock explore would run it.
-SearchSpeed measure_twin(const std::string& name) {
+// A test program for the host, by default two threads that share a pthread mutex, as fastlock explore would run it.
+SearchSpeed measure_twin(const std::string& name, const std::string& test = "mutex", bool checks_heap = true) {
   const Program program = load_program(FASTLOCK_HOST_GUESTS "/" + name);
-  Launch launch{&program, &program.isa->cpus.front(), {name, "mutex"}, {"LD_BIND_NOW=1"}};
+  Launch launch{&program, &program.isa->cpus.front(), {name, test}, {"LD_BIND_NOW=1"}};
+  launch.checks_heap = checks_heap;
   launch.files = std::make_shared<HostFiles>("/", std::vector<fs::path>());
   return measure_search(launch, 1);
 }
@@ -82,11 +83,19 @@ struct Figure {
 
 std::vector<Figure> measure_round(const Launch& launch, HookOverhead& overhead) {
   const SearchSpeed one = measure_search(launch, 1);
+  Launch unchecked = launch;
+  unchecked.checks_heap = false;
+  const SearchSpeed without_check = measure_search(unchecked, 1);
   const SearchSpeed two = measure_search(launch, 2);
   const double explored = steps_per_cpu_second([&] { return overhead.run_in_explorer(); });
   const double bare = steps_per_cpu_second([&] { return overhead.run_with_empty_hooks(); });
   const SearchSpeed linked = measure_twin("pthreads");
   const SearchSpeed dynamic = measure_twin("pthreads_dynamic");
+  const SearchSpeed allocating = measure_twin("freed", "many_blocks");
+  const SearchSpeed allocating_without_check = measure_twin("freed", "many_blocks", false);
+  const auto percent_more = [](const SearchSpeed& with, const SearchSpeed& without) {
+    return 100 * (without.per_cpu_second / with.per_cpu_second - 1);
+  };
   const double step_rate = one.per_cpu_second * one.steps_per_schedule;
   return {{"schedules a second on one core", one.per_cpu_second, "schedules/s", {}, true},
           {"instructions a schedule", one.steps_per_schedule, "instructions", {}, false},
@@ -97,6 +106,9 @@ std::vector<Figure> measure_round(const Launch& launch, HookOverhead& overhead) 
            dynamic.per_cpu_second / linked.per_cpu_second, "x", 0.8, true},
           {"time to the first schedule's end, for the dynamic program", dynamic.start_up * 1000, "ms", 1000, false},
           {"time to explain a failure of the scenario", seconds_to_explain(launch), "s", 2, false},
+          {"cost of the check for freed memory", percent_more(one, without_check), "%", 15, false},
+          {"the same, for a program that does little but allocate", percent_more(allocating, allocating_without_check),
+           "%", 15, false},
           {"instruction rate on the scenario", step_rate / 1e6, "million/s", {}, true},
           {"instruction rate of Unicorn with empty hooks, on made-up code", bare / 1e6, "million/s", {}, true},
           {"instruction rate against Unicorn with empty hooks, on that code", explored / bare, "x", 0.5, true}};

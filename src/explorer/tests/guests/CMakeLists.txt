@@ -43,6 +43,9 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
     COMMAND ${${target}_compiler} -E -dM -include asm/unistd.h -x c /dev/null -o ${macros})
   list(APPEND programs ${macros})
   add_guest(standard_library standard_library.cpp -static -std=c++20)
+  add_guest(named_memory named_memory.cpp -static -std=c++20)
+  add_guest(freed freed.c -static -x c)
+  add_guest(own_allocator own_allocator.c -static -x c -fno-builtin)
   add_guest(races races.c -static -x c -Wno-unused-result -I${library_headers})
   # These are dynamic. The C++ driver would make each load its library.
   set(link_options ${link_options} -Wl,--as-needed)
@@ -50,6 +53,7 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
     add_guest(${name} ${name}.c -x c)
   endforeach()
   add_guest(debugged debugged.c -x c -O0)
+  add_guest(freed_dynamic freed.c -x c)
   add_guest(pthreads_dynamic pthreads.c -x c)
   add_guest(plugin.so plugin.c -x c -shared -fPIC)
   add_guest(incomplete.so plugin.c -x c -shared -fPIC -DINCOMPLETE -Wl,-z,lazy)
@@ -73,7 +77,8 @@ add_dependencies(fastlock_explorer_guests fastlock_explorer_google_tests)
 
 # Never built: it puts these sources in compile_commands.json, for clang-tidy.
 add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c barriers.c
-  causes.c races.c probe_threads.c probe_files.c probe_signals.c plugin.c plugin_user.c debugged.c standard_library.cpp)
+  races.c probe_threads.c probe_files.c probe_signals.c plugin.c plugin_user.c standard_library.cpp
+  causes.c debugged.c freed.c own_allocator.c named_memory.cpp)
 target_include_directories(fastlock_explorer_guest_sources PRIVATE ${library_headers})
 target_compile_definitions(fastlock_explorer_guest_sources PRIVATE _GNU_SOURCE)
 set_target_properties(fastlock_explorer_guest_sources PROPERTIES UNITY_BUILD OFF)
