@@ -49,7 +49,7 @@ void EventLog::step(ThreadId thread, Address pc, std::uint64_t steps) {
 
 void EventLog::keep_jumps(ThreadId thread) {
   const auto [entry, added] = jump_numbers_.try_emplace(place(thread).jumps, jump_lists_.size());
-  if (added) jump_lists_.push_back(&entry->first);
+  if (added) jump_lists_.push_back(entry->first);
   place(thread).site.jumps = entry->second;
 }
 

@@ -58,10 +58,6 @@ inline bool overlap(const Event& a, const Event& b) {
 
 class EventLog {
  public:
-  EventLog() = default;
-  EventLog(const EventLog&) = delete;
-  EventLog& operator=(const EventLog&) = delete;
-
   // Follows each thread through calls and returns. `stack` is read only for a call.
   void step(ThreadId thread, Address pc, std::uint64_t steps);
   void call(ThreadId thread, Address return_address, Address stack);
@@ -88,7 +84,7 @@ class EventLog {
   bool is_at_entry(ThreadId thread) { return site(thread).pc == frames_[site(thread).frame].callee; }
   // For a function's first instruction. A call may have been made by a jump, which leaves no frame to show its line.
   void keep_jumps(ThreadId thread);
-  const std::vector<Address>& jumps_to(Site site) const { return *jump_lists_[site.jumps]; }  // Oldest first.
+  const std::vector<Address>& jumps_to(Site site) const { return jump_lists_[site.jumps]; }  // Oldest first.
   void add(const Event& event) { add_at(site(event.thread), event); }
   void add_at(Site site, Event event);
 
@@ -156,7 +152,7 @@ class EventLog {
   std::vector<Frame> frames_{{0, 0, 0}};
   std::map<Frame, std::uint32_t> frame_numbers_;
   std::map<std::vector<Address>, std::uint32_t> jump_numbers_{{{}, 0}};
-  std::vector<const std::vector<Address>*> jump_lists_{&jump_numbers_.begin()->first};
+  std::deque<std::vector<Address>> jump_lists_{1};
   std::map<Address, Address> images_;  // From the end of each to its start.
 };
 

@@ -220,7 +220,8 @@ class Shrinker {
 
 std::uint64_t effort_to_outdo(const Outcome& failure, std::uint64_t found_in) {
   constexpr std::uint64_t most = 200'000'000;
-  return std::clamp(2 * evidence_factor * std::min(found_in, most) * std::min(failure.steps, most), effort_per_stage,
+  // A failure can cut its schedule short, so one that passes may be several times as long.
+  return std::clamp(4 * evidence_factor * std::min(found_in, most) * std::min(failure.steps, most), effort_per_stage,
                     most);
 }
 

@@ -21,7 +21,7 @@ class SparseArray {
       : bytes_(count * sizeof(Element)),
         memory_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
     if (memory_ == MAP_FAILED)
-      throw Error("cannot reserve address space for the guest: each job needs 66 GiB (see ulimit -v)");
+      throw Error("cannot reserve address space for the guest: each job needs 68 GiB (see ulimit -v)");
   }
   ~SparseArray() { munmap(memory_, bytes_); }
   SparseArray(const SparseArray&) = delete;
