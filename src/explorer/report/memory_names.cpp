@@ -64,7 +64,7 @@ std::string MemoryNames::global(Address address, std::uint64_t size) const {
   const Symbols& symbols = *names_.symbols_at(address);
   if (const auto variable = symbols.variable(address)) return part_of(symbols, *variable, size);
   const Module& module = *names_.module_at(address);
-  if (size == 0 && address < limits::image_end) return "";  // It may as well be a number.
+  if (&symbols == names_.program_symbols()) return "";  // Its addresses are short, and a value may as well be a number.
   return concat("[", printable(fs::path(module.path).filename().string()), "+", hex(address - module.bias), "]");
 }
 
