@@ -6,6 +6,8 @@
 
 #include "guest.h"
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc, bugprone-suspicious-realloc-usage): those faults are the subject.
+
 struct Node {
   struct Node* next;
   long spare[3];
@@ -119,7 +121,7 @@ static void in_system_call(void) {
 }
 
 static void in_memcpy(void) {
-  static char copy[64];
+  static unsigned char copy[64];
   make_node();
   drop_node();
   memcpy(copy, node, length);
@@ -139,7 +141,7 @@ static void scan_strings(void) {
     blocks[i][size - 1] = '\0';
     for (const char* text = blocks[i]; text < blocks[i] + size; text += size - 2) {
       char copy[256];
-      sink += (long)strlen(text) + !strchr(text, 'b') + !strrchr(text, 'b') + strcmp(text, blocks[count - 1]);
+      sink += (long)strlen(text) + !strchr(text, 'b') + !strrchr(text, 'b') + (strcmp(text, blocks[count - 1]) == 0);
       sink += snprintf(copy, sizeof copy, "%s.", text) + !memchr(text, 'b', strlen(text));
     }
     free(blocks[i]);
@@ -166,7 +168,7 @@ static void allocator_at_work(void) {
 }
 
 static void allocate_many(void) {
-  long* volatile blocks[8] = {};
+  long* volatile blocks[8] = {NULL};
   for (size_t i = 0; i < 40; ++i) {
     free(blocks[i % 8]);
     blocks[i % 8] = malloc(length + i % 3 * 16);
@@ -186,6 +188,8 @@ static void child_frees_its_copy(void) {
   sink = node->value;
   free(node);
 }
+
+// NOLINTEND(clang-analyzer-unix.Malloc, bugprone-suspicious-realloc-usage)
 
 MAIN(CASE(reader_races_free), CASE(two_frees), CASE(store_outlives), CASE(load_outlives), CASE(ordered_uses),
      CASE(after_memalign), CASE(after_large_block), CASE(after_realloc), CASE(in_system_call), CASE(in_memcpy),
