@@ -96,7 +96,7 @@ TEST_P(ExploreCommand, ReplaysFromTheSavedProgramAfterARebuild) {
 
 TEST_F(ExplorerCommand, NeverSucceedsIfItsOutputIsLost) {
   EXPECT_TRUE(mentions(run({"sh", "-c", "\"$0\" litmus \"$1\" > /dev/full", FASTLOCK_PROGRAM,
-                            FASTLOCK_EXPLORER_SOURCES "/litmus/tests/x86_unlocked_add.litmus"}),
+                            concat(FASTLOCK_EXPLORER_SOURCES, "/litmus/tests/x86_unlocked_add.litmus")}),
                        {"exit 2\n", "cannot write to standard output"}));
 }
 

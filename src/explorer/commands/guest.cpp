@@ -44,7 +44,7 @@ Strings interpreter_of(const fs::path& file) {
   std::string line(256, '\0');
   std::error_code unreadable;
   if (fs::is_regular_file(file, unreadable)) std::ifstream(file, std::ios::binary).read(line.data(), 255);
-  return script_interpreter(line.c_str());
+  return script_interpreter(line.substr(0, line.find('\0')));
 }
 
 }  // namespace

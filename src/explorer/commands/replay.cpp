@@ -65,12 +65,12 @@ ExitStatus run_replay(CommandLine& line) {
   line.flag("--gdb", "Open gdb at the failure. Words after --, from the first option on, go to gdb", opens_gdb);
   line.flag("--serve", "Speak gdb's remote protocol on standard input and output", serves);
   line.require("FILE");
-  Strings for_gdb = contains(line.arguments(), "--gdb") ? line.take_words_after_dashes() : Strings();
+  Strings gdb_arguments = contains(line.arguments(), "--gdb") ? line.take_words_after_dashes() : Strings();
   line.parse();
   if (in_full + opens_gdb + serves > 1) throw Error("give only one of --full, --gdb and --serve");
-  if (path.empty() && !for_gdb.empty() && !for_gdb.front().starts_with('-')) {
-    path = for_gdb.front();
-    for_gdb.erase(for_gdb.begin());
+  if (path.empty() && !gdb_arguments.empty() && !gdb_arguments.front().starts_with('-')) {
+    path = gdb_arguments.front();
+    gdb_arguments.erase(gdb_arguments.begin());
   }
 
   const auto use = [&](const Program& program, const Replay& saved, std::shared_ptr<HostFiles> files) {
@@ -81,10 +81,10 @@ ExitStatus run_replay(CommandLine& line) {
       return ExitStatus::passed;
     }
     launch_of(program, saved, std::move(files));  // So that the wrong program is an error of this command.
-    Strings arguments{fs::absolute(file)};
-    if (!sysroot.empty()) arguments.insert(arguments.end(), {"--sysroot", fs::absolute(sysroot)});
-    if (!path.empty()) arguments.push_back(fs::absolute(path));
-    open_gdb(arguments, for_gdb);
+    Strings replay_arguments{fs::absolute(file)};
+    if (!sysroot.empty()) replay_arguments.insert(replay_arguments.end(), {"--sysroot", fs::absolute(sysroot)});
+    if (!path.empty()) replay_arguments.push_back(fs::absolute(path));
+    open_gdb(replay_arguments, gdb_arguments);
   };
 
   const std::string bytes = read_file(file, starts_as_a_pack(file) ? limits::pack_file : limits::replay_file);

@@ -35,8 +35,8 @@ ThreadId Playback::choose_failing_thread() const {
   const auto is_live = [&](ThreadId thread) { return std::ranges::find(live, thread) != live.end(); };
   if (outcome_.ending.verdict == Verdict::deadlock) {
     const std::vector<Wait>& waits = machine_->kernel_state().run_queue.waits();
-    const auto last = std::find_if(waits.rbegin(), waits.rend(),
-                                   [&](const Wait& wait) { return wait.thread != 0 && is_live(wait.thread); });
+    const auto last = std::ranges::find_if(waits.rbegin(), waits.rend(),
+                                           [&](const Wait& wait) { return wait.thread != 0 && is_live(wait.thread); });
     if (last != waits.rend()) return last->thread;
   }
   if (is_live(outcome_.thread)) return outcome_.thread;

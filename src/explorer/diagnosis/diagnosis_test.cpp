@@ -23,7 +23,7 @@ class Causes : public ExplorerCommand, public ::testing::WithParamInterface<std:
   std::string explore(const std::string& name, const std::string& program = "causes") const {
     return fastlock({"explore", "--schedules", "300", "--save", "saved", "--", guest_path(GetParam(), program), name});
   }
-  bool is_weak() const { return GetParam() != "x86_64"; }
+  static bool is_weak() { return GetParam() != "x86_64"; }
 };
 INSTANTIATE_TEST_SUITE_P(, Causes, ::testing::ValuesIn(guest_architectures()), parameter_name);
 

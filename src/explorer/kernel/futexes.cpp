@@ -165,7 +165,10 @@ void release_robust_mutex(Kernel& kernel, Address entry, std::uint64_t offset, b
   const auto word = kernel.get<std::uint32_t>(futex.word);
   if (is_pending && word == 0 && !(entry & 1)) wake_at_least_one(kernel, futex, 1);
   if ((word & FUTEX_TID_MASK) != own_task(kernel)) return;
-  if (entry & 1) return hand_on(kernel, futex, FUTEX_OWNER_DIED);
+  if (entry & 1) {
+    hand_on(kernel, futex, FUTEX_OWNER_DIED);
+    return;
+  }
   kernel.put<std::uint32_t>(futex.word, (word & FUTEX_WAITERS) | FUTEX_OWNER_DIED);
   if (word & FUTEX_WAITERS) wake_at_least_one(kernel, futex, 1);
 }

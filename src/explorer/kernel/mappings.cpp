@@ -42,8 +42,8 @@ void for_each_shared_mapping(Kernel& kernel, InodeId inode, FilePart part, bool 
 }  // namespace
 
 const Mappings::value_type* mapping_at(const KernelState::Process& process, Address address) {
-  auto after = process.mappings->upper_bound(address);
-  return after != process.mappings->begin() && address < (--after)->second.end ? &*after : nullptr;
+  const auto after = process.mappings->upper_bound(address);
+  return after != process.mappings->begin() && address < std::prev(after)->second.end ? &*std::prev(after) : nullptr;
 }
 
 std::string_view backing_of(const KernelState::Process& process, Address page) {

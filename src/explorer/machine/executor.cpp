@@ -463,9 +463,10 @@ void Executor::misaligned_access(Address address) {
 void Executor::bad_access(std::string_view kind, Address address, unsigned size) {
   const std::uint8_t state = space_.state(address + size - 1) & space_.state(address);
   const bool starts_well = (space_.state(address) & ~state & (page::readable | page::writable)) != 0;
-  if (((space_.state(address + size - 1) | space_.state(address)) & page::beyond_file) && (state & page::readable))
-    return fault(
-        {SIGBUS, BUS_ADRERR, address, concat("a ", kind, " ", hex(address), ", beyond the end of a mapped file")});
+  if (((space_.state(address + size - 1) | space_.state(address)) & page::beyond_file) && (state & page::readable)) {
+    fault({SIGBUS, BUS_ADRERR, address, concat("a ", kind, " ", hex(address), ", beyond the end of a mapped file")});
+    return;
+  }
   std::string_view why = "which is unmapped memory";
   if (state & page::released) why = "which is in memory that has been unmapped";
   if (state & page::mapped) why = "which its page's permissions forbid";

@@ -35,7 +35,8 @@ void Executor::check_arguments(const HeapFunction& function) {
         heap_->kind_of_code(return_address()) == CodeKind::allocator)
       continue;
     if (log_) log_->keep_jumps(thread_);
-    return host_.end(misuse_of_block(Verdict::use_after_free, "an access to {}", address, thread_, log_));
+    host_.end(misuse_of_block(Verdict::use_after_free, "an access to {}", address, thread_, log_));
+    return;
   }
 }
 
@@ -101,7 +102,10 @@ void Executor::leave_heap_call(Heap::Call& call) {
   if (function.role == HeapFunction::Role::frees && !call.is_resolver) return;
   const std::uint64_t returned = cpu_.get(isa_.call_result);
   const Address old_block = untagged(call.arguments[function.block]);
-  if (call.is_resolver) return heap_->add_entry({returned, &function, false});
+  if (call.is_resolver) {
+    heap_->add_entry({returned, &function, false});
+    return;
+  }
   if (function.role == HeapFunction::Role::measures) heap_->forget(old_block, old_block + returned);
   if (function.role != HeapFunction::Role::allocates) return;
 

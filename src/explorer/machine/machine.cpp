@@ -150,7 +150,8 @@ void Machine::run_current() {
     CallResult result = kernel_.resume(wakening);
     // Otherwise a timer that keeps waking a thread in vain would never bring the schedule to a limit.
     if (result.turn == Turn::blocked && wakening == Wakening::interrupted) executor().charge(Executor::quantum);
-    return finish_call(std::move(result));
+    finish_call(std::move(result));
+    return;
   }
 
   ThreadState& thread = threads_[id];
@@ -160,7 +161,10 @@ void Machine::run_current() {
   } else if (!delay) {
     delay = choices_.choose(ChoiceKind::signal, id, Executor::quantum);  // So it can come at any instruction.
   }
-  if (delay == 0) return deliver_signal();
+  if (delay == 0) {
+    deliver_signal();
+    return;
+  }
 
   const std::uint64_t steps_before = executor().steps();
   executor().stop_at(phase_ == Phase::starting && core_ == &cores_.front() ? kernel_.state.start : thread.end);

@@ -41,7 +41,10 @@ void Machine::system_call() {
 
 void Machine::finish_call(CallResult result) {
   using enum CallResult::Then;
-  if (result.ending) return end(std::move(*result.ending));
+  if (result.ending) {
+    end(std::move(*result.ending));
+    return;
+  }
   Cpu& cpu = executor().cpu();
   executor().check_memory_limit();
   if (result.child) start_child(*result.child);

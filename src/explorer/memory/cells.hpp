@@ -47,7 +47,7 @@ class Cells {
     Cell& cell = entry.cells[address / 8 & entry.mask];
     // Built in place, or on a path that GCC thinks rare, a new Cell takes slow string instructions.
     if (cell.schedule != schedule_) [[likely]] {
-      std::memcpy(&cell, &unused_[cell.known ? 1 : 0], sizeof cell);
+      std::memcpy(&cell, &unused_cells[cell.known ? 1 : 0], sizeof cell);
       cell.schedule = schedule_;
     }
     return cell;
@@ -151,7 +151,7 @@ class Cells {
     return {std::ranges::lower_bound(known_, start), std::ranges::lower_bound(known_, start + page::size)};
   }
 
-  static constexpr Cell unused_[2] = {{}, {.known = true, .contended = true}};
+  static constexpr Cell unused_cells[2] = {{}, {.known = true, .contended = true}};
 
   SparseArray<Entry> table_{limits::address_space / page::size};
   std::size_t exact_pages_;

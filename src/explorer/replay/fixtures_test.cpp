@@ -16,15 +16,13 @@ class SavedSchedules : public ::testing::TestWithParam<std::string> {
   }
 
   static Program program(const std::string& cases) {
-    const bool x86 = GetParam() == "x86_64";
-    const bool arm = GetParam() == "aarch64";
-    using Registers = std::array<std::string_view, 3>;
-    const auto [a, b, p] = x86   ? Registers{"%r12", "%r13", "%r14"}
-                           : arm ? Registers{"x20", "x21", "x22"}
-                                 : Registers{"s2", "s3", "s4"};
+    const std::map<std::string, std::array<std::string_view, 3>> registers{
+        {"x86_64", {"%r12", "%r13", "%r14"}}, {"aarch64", {"x20", "x21", "x22"}}, {"riscv64", {"s2", "s3", "s4"}}};
+    const auto [a, b, p] = registers.at(GetParam());
+    const Isa* isa = *std::ranges::find(all_isas, GetParam(), &Isa::name);
     std::string source = fixture(GetParam() + ".s") + fixture(cases);
     source = replace_all(replace_all(replace_all(source, "<A>", a), "<B>", b), "<P>", p);
-    return parse_elf(TinyElf(x86 ? x86_64 : arm ? aarch64 : riscv64, source).bytes());
+    return parse_elf(TinyElf(*isa, source).bytes());
   }
 
   // One on each line. The first makes no choice, and depends only on what the kernel and the CPU answer.

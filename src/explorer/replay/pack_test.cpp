@@ -36,7 +36,7 @@ TEST(Pack, SaysWhatIsWrongWithAFile) {
       {"\n13\n", "\n14\n", "cut off in /data/input"},
       {"\n12\n", "\nmany\n", "/program does not have its hash"},
       {"second\n", "second\n\n", "it goes on after its last file"},
-      {"\"link\",\"mode\"", "\"pipe\",\"mode\"", "unknown kind of file 'pipe'"},
+      {R"("link","mode")", R"("pipe","mode")", "unknown kind of file 'pipe'"},
   };
   for (const auto& [from, to, message] : cases) {
     const std::string damaged = replace_all(first_pack(), from, to);

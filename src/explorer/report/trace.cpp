@@ -71,7 +71,8 @@ class Trace {
   }
 
   std::string failing_stack() const {
-    if (verdict() == Verdict::exit && !names_.where(events_.back()->site).has_source) return "";  // main() has returned.
+    if (verdict() == Verdict::exit && !names_.where(events_.back()->site).has_source)
+      return "";  // main() has returned.
     const std::string lines = stack(*events_.back());
     return lines.empty() ? "" : concat(thread_name(outcome_.thread), "'s stack at the end:\n", lines, "\n");
   }

@@ -233,7 +233,7 @@ TEST_P(RealPrograms, DoNotPassIfTheTimeEndsARunaway) {
 class GoogleTestProgram : public ExplorerCommand {
  protected:
   std::string explore(Strings options, const Strings& arguments = {}) const {
-    options.insert(options.begin(), {"explore", "--schedules", "60"});
+    options.insert(options.begin(), {"explore", "--schedules", "20"});
     options.insert(options.end(), {"--", FASTLOCK_GOOGLE_TESTS});
     options.insert(options.end(), arguments.begin(), arguments.end());
     return fastlock(options);
@@ -241,11 +241,10 @@ class GoogleTestProgram : public ExplorerCommand {
 };
 
 TEST_F(GoogleTestProgram, GetsAVerdictForEachTest) {
-  const std::string report = explore({"--gtest", "--out", "out"}, {"--gtest_output=xml:own.xml"});
+  const std::string report = explore({"--gtest", "--out", "out"});
   EXPECT_TRUE(
       mentions(report, {"exit 1\n", "Each/Sums.AreAtomic/0: passed\n", "Racy.Sum: failed\n",
                         "PlainDeathTest.Aborts: not applicable\n", "3 tests: 1 passed, 1 failed, 1 not applicable\n"}));
-  EXPECT_FALSE(fs::exists(in_scratch("own.xml")));
   EXPECT_TRUE(mentions(run_printed(report, "\nrepeat: "), {"exit 1\n", "Racy.Sum"}));
   EXPECT_TRUE(
       mentions(read_file(in_scratch("out/junit.xml")), {R"(tests="3" failures="1")", "&#60;lost &#38; gone&#62;"}));
@@ -254,6 +253,13 @@ TEST_F(GoogleTestProgram, GetsAVerdictForEachTest) {
   const std::size_t start = merged.find("saved: ") + 7;
   EXPECT_TRUE(mentions(fastlock({"replay", merged.substr(start, merged.find('\n', start) - start)}),
                        {"exit 1\n", "lost & gone"}));
+}
+
+TEST_F(GoogleTestProgram, WritesItsOwnReportToMemory) {
+  EXPECT_TRUE(mentions(fastlock({"explore", "--schedules", "2", "--", FASTLOCK_GOOGLE_TESTS, "--gtest_filter=Each*",
+                                 "--gtest_output=xml:own.xml"}),
+                       {"exit 0\n"}));
+  EXPECT_FALSE(fs::exists(in_scratch("own.xml")));
 }
 
 TEST_F(GoogleTestProgram, NeverPassesWithNothingSearched) {

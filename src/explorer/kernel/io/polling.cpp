@@ -163,7 +163,7 @@ CallResult collect_events(Kernel& kernel, const Arguments& arguments) {
   }
   if (count == 0) return deadline <= kernel.now() ? CallResult{.idle = true} : wait_for_any(kernel, watch, deadline);
   kernel.pass_through_lock(poller);
-  std::rotate(interests.begin(), next, interests.end());  // Those that found no room come first next time.
+  std::ranges::rotate(interests, next);  // Those that found no room come first next time.
   return {count};
 }
 

@@ -47,7 +47,7 @@ CallResult refuse_socket(Kernel& kernel, const Arguments& arguments) {
 }
 
 Stream& socket_of(Kernel& kernel, std::uint64_t descriptor) {
-  Stream& stream = edit_as<Stream>(kernel, descriptor, ENOTSOCK);
+  auto& stream = edit_as<Stream>(kernel, descriptor, ENOTSOCK);
   require(stream.socket_type != 0, ENOTSOCK);
   return stream;
 }
@@ -156,7 +156,7 @@ std::optional<std::size_t> write_stream(Kernel& kernel, FileId file, std::string
 }
 
 std::size_t size_pipe(Kernel& kernel, std::uint64_t descriptor, std::optional<std::uint32_t> wanted) {
-  Stream& own = edit_as<Stream>(kernel, descriptor, EBADF);
+  auto& own = edit_as<Stream>(kernel, descriptor, EBADF);
   require(own.socket_type == 0, EBADF);
   if (!wanted) return own.capacity;
   require(*wanted <= limits::mebibyte, EPERM);

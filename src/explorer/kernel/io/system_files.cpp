@@ -31,25 +31,29 @@ MadeUpFile fixed(FileKind kind, const std::string& text) {
   return {kind, [text] { return text; }};
 }
 
+std::string line_of_map(Kernel& kernel, const AddressSpace::Run& run) {
+  const auto* mapping = mapping_at(kernel.process(), run.begin);
+  const InodeId inode = mapping ? mapping->second.inode : no_inode;
+  std::string name = run.end == layout::stack_top ? "[stack]" : "";
+  if (run.begin == layout::heap) name = "[heap]";
+  if (mapping && run.begin < limits::image_end) name = kernel.launch.path;
+  if (inode != no_inode) name = kernel.state.tree->path_of(inode);
+  return concat(hex_digits(run.begin, 8), "-", hex_digits(run.end, 8), " ", (run.state & page::readable) ? "r" : "-",
+                (run.state & page::writable) ? "w" : "-", (run.state & page::executable) ? "x" : "-",
+                mapping && mapping->second.is_shared ? "s " : "p ",
+                hex_digits(inode == no_inode ? 0 : mapping->second.offset + run.begin - mapping->first, 8), " 00:00 ",
+                inode, " ", name, "\n");
+}
+
 std::string memory_map(Kernel& kernel) {
   std::string text;
   for (const AddressSpace::Run& run : kernel.space().runs()) {
     for (Address begin = run.begin; begin < run.end && (run.state & page::mapped);) {
-      const auto* mapping = mapping_at(kernel.process(), begin);
       const auto next = kernel.process().mappings->upper_bound(begin);
-      const Address end = std::min(run.end, mapping                                    ? mapping->second.end
-                                            : next == kernel.process().mappings->end() ? run.end
-                                                                                       : next->first);
-      const InodeId inode = mapping ? mapping->second.inode : no_inode;
-      std::string name = end == layout::stack_top ? "[stack]" : "";
-      if (begin == layout::heap) name = "[heap]";
-      if (mapping && begin < limits::image_end) name = kernel.launch.path;
-      if (inode != no_inode) name = kernel.state.tree->path_of(inode);
-      text += concat(hex_digits(begin, 8), "-", hex_digits(end, 8), " ", (run.state & page::readable) ? "r" : "-",
-                     (run.state & page::writable) ? "w" : "-", (run.state & page::executable) ? "x" : "-",
-                     mapping && mapping->second.is_shared ? "s " : "p ",
-                     hex_digits(inode == no_inode ? 0 : mapping->second.offset + begin - mapping->first, 8), " 00:00 ",
-                     inode, " ", name, "\n");
+      Address end = next == kernel.process().mappings->end() ? run.end : next->first;
+      if (const auto* mapping = mapping_at(kernel.process(), begin)) end = mapping->second.end;
+      end = std::min(end, run.end);
+      text += line_of_map(kernel, {begin, end, run.state});
       begin = end;
     }
   }
@@ -67,8 +71,8 @@ std::string thread_statistics(Kernel& kernel, ThreadId thread) {
   const bool runs = std::ranges::count(kernel.queue().runnable(), thread) != 0;
   std::string text =
       concat(first_task + thread, " (", kernel.state.threads[thread].name.data(), ") ", runs ? "R" : "S");
-  for (int number = 4; number <= 52; ++number)
-    text += concat(" ", number == 20 ? live_threads(kernel) : number == 28 ? layout::stack_top - page::size : 0);
+  std::map<int, std::uint64_t> fields{{20, live_threads(kernel)}, {28, layout::stack_top - page::size}};
+  for (int number = 4; number <= 52; ++number) text += concat(" ", fields[number]);
   return text + "\n";
 }
 
@@ -93,9 +97,10 @@ void add_process_files(MadeUpFiles& files, Kernel& kernel) {
   files[own + "/exe"] = fixed(FileKind::link, kernel.launch.path);
   files[own + "/cwd"] = fixed(FileKind::link, kernel.state.tree->path_of(kernel.process().directory));
   files[own + "/maps"] = {FileKind::file, [&kernel] { return memory_map(kernel); }};
-  files[own + "/cmdline"] = {FileKind::file, [&kernel] { return join(kernel.launch.arguments, {"", 1}) + '\0'; }};
+  files[own + "/cmdline"] = {FileKind::file,
+                             [&kernel] { return join(kernel.launch.arguments, std::string(1, '\0')) + '\0'; }};
   files[own + "/task"] = files[own + "/fd"] = {};
-  for (ThreadId thread = 0; thread < kernel.state.threads.size(); ++thread) {
+  for (ThreadId thread = 0; thread < static_cast<ThreadId>(kernel.state.threads.size()); ++thread) {
     if (kernel.state.threads[thread].process == kernel.self().process && !kernel.state.threads[thread].exited)
       add_thread_files(files, kernel, concat(own, "/task/", first_task + thread), thread);
   }

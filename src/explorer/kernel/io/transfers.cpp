@@ -116,7 +116,10 @@ void write_regular(Kernel& kernel, FileId file, const Transfer& transfer, std::s
   auto& regular = std::get<OpenFile::Regular>(open.kind);
   SystemFiles source(kernel);
   const Inode& inode = (*kernel.state.tree)[regular.inode];
-  if (regular.text) return source.write_made_up(inode.origin, bytes);
+  if (regular.text) {
+    source.write_made_up(inode.origin, bytes);
+    return;
+  }
   if (bytes.empty()) return;
   const std::uint64_t offset = (open.flags & O_APPEND) ? inode.facts.size : transfer.offset.value_or(regular.offset);
   make_room_for_file(kernel, regular.inode, offset + bytes.size());

@@ -67,7 +67,7 @@ CallResult signal_process(Kernel& kernel, std::uint64_t target, const SignalInfo
   const auto id = static_cast<std::int32_t>(target);
   const ProcessId owner = id > 0 ? kernel.state.threads[kernel.thread_with_id(target)].process : kernel.self().process;
   std::vector<ProcessId> targets;
-  for (ProcessId each = 0; each < kernel.state.processes.size(); ++each) {
+  for (ProcessId each = 0; each < static_cast<ProcessId>(kernel.state.processes.size()); ++each) {
     const KernelState::Process& process = kernel.state.processes[each];
     if (id > 0 ? each == owner : !process.reaped && is_named_by(kernel, process, id) && (id != -1 || each != owner))
       targets.push_back(each);

@@ -35,7 +35,7 @@ ThreadId recipient_in(Kernel& kernel, ProcessId process, int signal, bool prefer
   if (prefers_current && is_able(kernel.current())) return kernel.current();
   if (is_able(kernel.state.processes[process].leader)) return kernel.state.processes[process].leader;
   std::vector<ThreadId> able;
-  for (ThreadId thread = 0; thread < kernel.state.threads.size(); ++thread) {
+  for (ThreadId thread = 0; thread < static_cast<ThreadId>(kernel.state.threads.size()); ++thread) {
     if (is_able(thread)) able.push_back(thread);
   }
   if (able.empty()) return nobody;
@@ -100,8 +100,10 @@ void send_signal(Kernel& kernel, ProcessId process, ThreadId thread, const Signa
   if (info.code != SI_KERNEL && info.code != SI_TIMER) kernel.pass_through_lock(signal_lock);
   if (thread != nobody && accepts(kernel.state.threads[thread], info.signal)) {
     const bool is_blocked = (kernel.state.threads[thread].blocked & signal_bit(info.signal)) != 0;
-    if (!is_blocked && action_for(target, info.signal).handler == default_action && !is_ignored(target, info.signal))
-      return take_default_action(kernel, process, info.signal);
+    if (!is_blocked && action_for(target, info.signal).handler == default_action && !is_ignored(target, info.signal)) {
+      take_default_action(kernel, process, info.signal);
+      return;
+    }
     kernel.queue().interrupt(thread);
   }
   if (!holds_already(pending, info)) pending.push_back(info);
@@ -213,7 +215,10 @@ void raise_fault(Kernel& kernel, const Fault& fault, bool may_be_handled) {
                           !(kernel.self().blocked & signal_bit(fault.signal));
   if (!is_handled && kernel.self().process == 0) throw Ending{Verdict::crash, fault.signal, what};
   kernel.note(concat("faults: ", what));
-  if (!is_handled) return end_child_process(kernel, kernel.self().process, fault.signal);
+  if (!is_handled) {
+    end_child_process(kernel, kernel.self().process, fault.signal);
+    return;
+  }
   std::vector<SignalInfo>& pending = kernel.self().pending;
   pending.insert(pending.begin(), {fault.signal, 0, fault.code, fault.address});
 }
