@@ -39,6 +39,15 @@ TEST_P(Causes, NameTheInstructionToStrengthen) {
   EXPECT_TRUE(mentions(report, {"this schedule passes, and so does a search of 1000", "needs weak memory"}));
 }
 
+TEST_P(Causes, NameALoadInALibraryRatherThanAnInnocentOneBeforeIt) {
+  EXPECT_TRUE(mentions(line_after(explore("load_in_a_library"), "Cause: "),
+                       {"a missing full fence", line_of("The unfenced store"), "sem_getvalue"}));
+}
+
+TEST_P(Causes, CountNoSwitchesOfALivelock) {
+  EXPECT_TRUE(mentions(explore("endless_spin"), {"FAILED: livelock", "The schedule has 0 reorderings."}));
+}
+
 TEST_P(Causes, SayWhenOneChangeIsNotEnough) {
   const std::string report = explore("no_barrier_at_all");
   if (!is_weak()) {

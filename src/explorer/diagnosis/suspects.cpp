@@ -155,9 +155,10 @@ class Suspects {
   }
   // A fence is the last resort. It helps where the store has been missed, and the load has missed another.
   int weight_as_fence(std::size_t store, std::size_t load) const {
-    const auto is_overtaken = [&](std::size_t i) { return order_.is_reached_from_another_thread(i, on_cycle_); };
-    return (on_cycle_[store] && on_cycle_[load] ? 16 : 0) + (is_overtaken(store) ? 3 : 0) +
-           (order_.leads_to_another_thread(load, on_cycle_) ? 3 : 0) + (is_subject(store) && is_subject(load) ? 1 : -4);
+    const bool is_missed = order_.is_reached_from_another_thread(store, on_cycle_);
+    const bool has_missed = order_.leads_to_another_thread(load, on_cycle_);
+    return (on_cycle_[store] && on_cycle_[load] ? 16 : 0) + (is_missed ? 3 : 0) + (has_missed ? 3 : 0) +
+           (is_missed && has_missed ? 3 : 0) + (is_subject(store) && is_subject(load) ? 1 : -4);
   }
 
   void suspect_own_thread(std::size_t reordered) {

@@ -224,8 +224,12 @@ class CauseWriter {
   }
 
   std::string size_of_schedule() const {
-    return concat("The schedule has ", count_of(outcome_.preemptions, "forced thread switch", "forced thread switches"),
-                  " and ", count_of(count(reorders), "reordering"), ".",
+    // Threads that spin take turns until the livelock is proven, so their switches say nothing about the bug.
+    const std::string switches =
+        outcome_.ending.verdict == Verdict::livelock
+            ? ""
+            : count_of(outcome_.preemptions, "forced thread switch", "forced thread switches") + " and ";
+    return concat("The schedule has ", switches, count_of(count(reorders), "reordering"), ".",
                   diagnosis_.shrinker_gave_up ? " The shrinker gave up, so some of those may not be needed.\n" : "\n");
   }
 

@@ -1,4 +1,5 @@
 // Faults whose reports could mislead. A comment marks each line that a test looks for.
+#include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -89,7 +90,35 @@ static void early_fault(void) {
   join(&waiter);
 }
 
+static sem_t posts;
+static int posts_seen;
+static int flag_seen;
+
+// The load of `depth` lies between the store and the library's load, and is innocent.
+static void set_then_count_posts(void) {
+  flag = 1;  // The unfenced store.
+  if (depth == 0) sem_getvalue(&posts, &posts_seen);
+}
+
+static void post_then_look(void) {
+  sem_post(&posts);
+  atomic_thread_fence(memory_order_seq_cst);
+  flag_seen = flag;
+}
+
+static void load_in_a_library(void) {
+  sem_init(&posts, 0, 0);
+  together(set_then_count_posts, post_then_look);
+  CHECK(posts_seen || flag_seen);
+}
+
+static void spin_on_flag(void) {
+  while (!flag) continue;
+}
+
+static void endless_spin(void) { together(spin_on_flag, spin_on_flag); }
+
 static void before_any_thread(void) { CHECK(flag); }
 
 MAIN(CASE(retry_without_acquire), CASE(no_barrier_at_all), CASE(long_race), CASE(two_aborts), CASE(early_fault),
-     CASE(before_any_thread))
+     CASE(load_in_a_library), CASE(endless_spin), CASE(before_any_thread))
