@@ -143,8 +143,8 @@ class Searches {
   // One bug can fail many tests, and only the first of them shows its trace.
   std::string without_known_trace(const std::string& test, const SearchReport& report) {
     const std::string ground = explanation_ ? explanation_->common_ground() : "";
-    if (ground.empty() || !report.account) return report.text;
-    const auto [first, is_new] = first_tests_.try_emplace({report.status, ground}, test);
+    if (ground.empty() || !report.account || !report.replay) return report.text;
+    const auto [first, is_new] = first_tests_.try_emplace({report.replay->verdict, ground}, test);
     if (is_new) return report.text;
     return replace_all(
         report.text, "\n" + report.account->trace,
@@ -192,7 +192,7 @@ class Searches {
   std::optional<ExitStatus> saved_;
   Clock::time_point started_;  // These two are of the latest search.
   std::optional<Explanation> explanation_;
-  std::map<std::pair<ExitStatus, std::string>, std::string> first_tests_;  // By what their failures have in common.
+  std::map<std::pair<Verdict, std::string>, std::string> first_tests_;  // By what their failures have in common.
 };
 
 ExitStatus explore(CommandLine& line) {

@@ -130,9 +130,11 @@ std::vector<const CpuModel*> Guest::cpus() const {
 
 std::string Guest::note() const {
   std::string text;
-  if (!given_.allows_use_after_free && program_.interpreter.empty() &&
-      !find_heap_symbols({"", program_.file, 0, 0, limits::image_end}, true).has_symbol_table)
-    text = "note: the program has no symbols by which to find malloc and free, so a use after free is not noticed\n";
+  if (!given_.allows_use_after_free && program_.interpreter.empty()) {
+    const HeapSymbols found = find_heap_symbols({"", program_.file, 0, 0, limits::image_end}, true);
+    if (!found.has_allocator && !found.has_local_symbols)
+      text = "note: the program has no symbols by which to find malloc and free, so a use after free is not noticed\n";
+  }
   if (!turns_fast_bins_off(program_, given_.environment)) return text;
   return text +
          "note: malloc's fast bins are off, because free() races on them in a riscv64 glibc built by GCC 12;\n"

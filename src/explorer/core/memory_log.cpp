@@ -8,8 +8,10 @@ namespace fastlock::explorer {
 void MemoryLog::add(Region region) {
   Layer& layer = region.kind == Region::Kind::block ? blocks_ : others_;
   const Address end = std::max(region.end, region.begin + 1);
+  const std::uint32_t cut = find_in(layer, region.begin);
   for (auto old = layer.upper_bound(region.begin); old != layer.end() && regions_[old->second].begin < end;)
     old = layer.erase(old);
+  if (regions_[cut].freed.thread != nobody && regions_[cut].begin < region.begin) layer[region.begin] = cut;
   // An access to the rest of a block's last word is an access to that block.
   layer[region.kind == Region::Kind::block ? (end + 7) & ~Address{7} : end] =
       static_cast<std::uint32_t>(regions_.size());

@@ -52,7 +52,8 @@ class MemoryLog {
     std::vector<Sighting> sightings{};
   };
 
-  void add(Region region);  // Any of its sort that it overlaps no longer counts.
+  // Any of its sort that it overlaps no longer counts, except for the part of a freed block that comes before it.
+  void add(Region region);
   // A block, or else whatever holds the address; or 0.
   std::uint32_t find(Address address) const;
   Region& operator[](std::uint32_t number) { return regions_[number]; }

@@ -24,12 +24,14 @@ class Detective {
     const std::vector<Suspect> finalists = cures_for(original_, {});
     if (finalists.empty()) return;
     diagnosis.remedy = finalists.front().remedy;
+    spent_ = std::min(spent_, 2 * effort_);  // The best suspect gets its search, however long the schedules are.
     // One change that is enough explains more than several.
     for (const std::size_t most : {std::size_t{1}, most_changes}) {
       for (const Suspect& suspect :
            std::span(finalists).first(most == 1 ? finalists.size() : std::min<std::size_t>(finalists.size(), 2))) {
         std::vector<Suspect> applied{suspect};
         diagnosis.clean_search = complete(applied, most);
+        if (most == 1 && &suspect == &finalists.front()) diagnosis.another_fails = another_fails_;
         if (diagnosis.clean_search == 0) continue;
         diagnosis.remedy = suspect.remedy;
         for (const Suspect& more : std::span(applied).subspan(1)) diagnosis.more_advice.push_back(more.remedy.advice);
@@ -84,6 +86,7 @@ class Detective {
         return is_failure(outcome.ending.verdict);
       });
       if (!other) return passes;
+      another_fails_ = true;
       const Failure failure{simplify(laboratory_, *other), laboratory_.contended()};
       if (!add_cure(applied, cures_for(failure, applied), most)) break;
     }
@@ -111,13 +114,14 @@ class Detective {
   std::uint64_t schedules_;
   std::uint64_t effort_;  // Instructions, for each search. All together get three times that.
   std::uint64_t spent_ = 0;
+  bool another_fails_ = false;
 };
 
 }  // namespace
 
 void diagnose(Laboratory& laboratory, const Outcome& failure, Diagnosis& diagnosis) {
   if (!is_failure(failure.ending.verdict) || !failure.started_threads) return;
-  laboratory.set_step_limit(4 * failure.steps + 1'000'000);
+  laboratory.limit_steps_by(failure);
   Detective(laboratory, failure, diagnosis.found_in).solve(diagnosis);
   laboratory.apply({});
 }

@@ -75,6 +75,18 @@ TEST_P(Causes, NameTheWindowOfALongRace) {
   EXPECT_FALSE(mentions(report, {"has 0 forced"}));
 }
 
+TEST_P(Causes, AreFoundThoughTheProgramWouldRunFarLonger) {
+  EXPECT_TRUE(mentions(explore("long_after_the_check"),
+                       {"came between\n", line_of("The short load") + " and\n", "and so does a search of"}));
+}
+
+TEST_P(Causes, PutACycleOfWaitsBeforeAWordThatHasChanged) {
+  const std::string report = explore("cycle_beside_a_countdown");
+  EXPECT_TRUE(mentions(line_after(report, "Cause: "), {" waits for "}));
+  EXPECT_TRUE(mentions(report, {"T0 went to sleep when countdown was 3"}));
+  EXPECT_FALSE(mentions(report, {"lost wake-up"}));
+}
+
 TEST_P(Causes, ShowAnEarlyEventAndTheStackOfASleeper) {
   const std::string report = explore("early_fault");
   EXPECT_TRUE(mentions(report, {"Cause: a lost wake-up", "| set_early_then_work " + line_of("The early store"),

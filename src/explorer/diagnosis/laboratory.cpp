@@ -6,6 +6,10 @@
 namespace fastlock::explorer {
 namespace {
 
+constexpr std::uint64_t most_steps_to_run_on = 100'000'000;
+
+std::uint64_t far_more_steps_than(const Outcome& outcome) { return 4 * outcome.steps + 1'000'000; }
+
 Launch with_interceptor(Launch launch, Interceptor* interceptor) {
   launch.interceptor = interceptor;
   return launch;
@@ -50,6 +54,11 @@ Laboratory::Laboratory(const Launch& launch, const std::shared_ptr<const Snapsho
 
 void Laboratory::set_contended(const std::vector<Address>& cells) {
   if (cells != contended_) machine_.set_contended(contended_ = cells);
+}
+
+void Laboratory::limit_steps_by(const Outcome& failure) {
+  step_limit_ = far_more_steps_than(failure);
+  one_may_run_on_ = true;
 }
 
 const Instruction& Laboratory::instruction_at(Address pc) {
@@ -97,7 +106,9 @@ const Instruction* Laboratory::intercept(Address pc, ThreadId thread, bool) {
 Outcome Laboratory::run(Policy& policy) {
   threads_.clear();
   HeldWindows held(policy, threads_);
-  Outcome outcome = machine_.run(held, step_limit_);
+  Outcome outcome = machine_.run(held, step_limit_ + (one_may_run_on_ ? most_steps_to_run_on : 0));
+  if (outcome.steps > step_limit_ && std::exchange(one_may_run_on_, false) && outcome.ending.verdict == Verdict::passed)
+    step_limit_ = far_more_steps_than(outcome);
   expected_points_ = (3 * expected_points_ + outcome.points) / 4 + 1;
   return outcome;
 }
@@ -122,11 +133,12 @@ Outcome Laboratory::observe(const std::vector<Choice>& choices) {
 std::optional<Outcome> Laboratory::search(Trial& trial, const std::function<bool(const Outcome&)>& wanted) {
   const std::vector<Address> before = contended_;
   const std::uint64_t most = std::exchange(trial.schedules, 0);
-  for (std::uint64_t steps = 0; trial.schedules < most && steps < trial.steps;) {
-    RandomPolicy policy(mix(mix(trial.seed) + ++trial.schedules), expected_points_, trial.may_reorder);
+  for (std::uint64_t number = 1, steps = 0; trial.schedules < most && steps < trial.steps; ++number) {
+    RandomPolicy policy(mix(mix(trial.seed) + number), expected_points_, trial.may_reorder);
     Outcome outcome = run(policy);
+    if (outcome.ending.verdict != Verdict::limit) ++trial.schedules;
     if (wanted(outcome)) return outcome;
-    steps += outcome.steps;
+    steps += outcome.steps + 1;
     if (outcome.learnt.empty()) continue;
     outcome.learnt.insert(outcome.learnt.end(), contended_.begin(), contended_.end());
     set_contended(outcome.learnt);

@@ -32,7 +32,9 @@ class Laboratory final : Interceptor {
 
   void set_contended(const std::vector<Address>& cells);
   const std::vector<Address>& contended() const { return contended_; }
-  void set_step_limit(std::uint64_t steps) { step_limit_ = steps; }
+  // Cuts off schedules that run far longer than this one. A failure may end a program early, so the first such schedule
+  // may run on, and sets the measure if it passes.
+  void limit_steps_by(const Outcome& failure);
   // They last until the next call. Their code must have been loaded in the last run.
   void apply(std::vector<Change> changes);
 
@@ -43,7 +45,7 @@ class Laboratory final : Interceptor {
   Outcome observe(const std::vector<Choice>& choices);
 
   struct Trial {
-    std::uint64_t schedules = 0;  // At most; and afterwards, how many were run.
+    std::uint64_t schedules = 0;  // At most; and afterwards, how many were run to an end.
     std::uint64_t steps = 0;      // It stops once it has run this many.
     bool may_reorder = true;
     std::uint64_t seed = 0;
@@ -75,6 +77,7 @@ class Laboratory final : Interceptor {
   std::vector<Address> contended_;
   std::uint32_t expected_points_ = 1;
   std::uint64_t step_limit_ = limits::most_steps;
+  bool one_may_run_on_ = false;
 
   std::vector<Change> changes_;
   std::unordered_map<Address, Instruction> watched_;

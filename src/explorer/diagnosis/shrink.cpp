@@ -233,7 +233,7 @@ Shrunk shrink(Laboratory& laboratory, const Finding& finding) {
   if (!finding.outcome.started_threads || !is_failure(finding.outcome.ending.verdict))
     return {finding.outcome, finding.contended};
   laboratory.set_contended(finding.contended);
-  laboratory.set_step_limit(4 * finding.outcome.steps + 1'000'000);
+  laboratory.limit_steps_by(finding.outcome);
   SameFailure same(laboratory, finding.outcome);
   return Shrinker(laboratory, &same, effort_per_stage).run(finding);
 }

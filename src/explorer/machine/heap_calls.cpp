@@ -79,12 +79,15 @@ void Executor::deliver_argument(const RegisterValue& late) {
 // A block is freed as the call begins, since another thread may be given it before the call returns.
 void Executor::free_block_of(Heap::Call& call) {
   const Address block = untagged(call.arguments[call.function->block]);
-  if (block == 0 || call.function->role == HeapFunction::Role::measures) return;
-  call.freed_size = heap_->free(block);
+  if (block == 0) return;
+  const bool measures = call.function->role == HeapFunction::Role::measures;
+  call.freed_size = measures ? 0 : heap_->free(block);
   if (call.freed_size == 0) {
     // As a thread exits, glibc frees the blocks in its cache again.
-    if (heap_->was_freed(block) && heap_->kind_of_code(call.jump) == CodeKind::ordinary)
-      host_.end(misuse_of_block(Verdict::double_free, "a second free of {}", block, thread_, log_));
+    const CodeKind caller = heap_->kind_of_code(call.jump);
+    if (!heap_->was_freed(block) || caller == CodeKind::allocator || caller == CodeKind::nameless) return;
+    host_.end(measures ? misuse_of_block(Verdict::use_after_free, "an access to {}", block, thread_, log_)
+                       : misuse_of_block(Verdict::double_free, "a second free of {}", block, thread_, log_));
     return;
   }
   if (log_) log_->free_block(thread_, block, call.freed_size, call.site);
@@ -134,8 +137,9 @@ bool Executor::uses_freed(Address address, unsigned size, bool stores) {
   const bool is_plain = instruction_->operation == Operation::ordinary && !instruction_->order.is_ordered();
   const bool is_wide = size == 8 || (instruction_->writes & only(vector_slot));
   const CodeKind code = heap_->kind_of_code(pc_);
+  const bool is_nameless = code == CodeKind::nameless || code == CodeKind::nameless_no_allocator;
   if (code == CodeKind::allocator || (code == CodeKind::reads_ahead && !stores) ||
-      (code == CodeKind::nameless && !stores && is_plain && is_wide))
+      (is_nameless && !stores && is_plain && is_wide))
     return false;
   if (!halted_) {
     const bool updates = instruction_->order.locked || instruction_->operation == Operation::update ||

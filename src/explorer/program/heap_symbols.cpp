@@ -124,10 +124,11 @@ void add_nameless_code(std::vector<FunctionSymbol> symbols, const Module& module
   std::ranges::sort(symbols, {}, [](const FunctionSymbol& each) { return std::pair(each.begin, !each.function); });
   Address named_to = module.begin;
   bool follows_allocator = false;
+  const CodeKind nameless = found.has_allocator ? CodeKind::nameless : CodeKind::nameless_no_allocator;
   for (const FunctionSymbol& symbol : symbols) {
     if (symbol.begin > named_to) {
       const bool is_allocators = follows_allocator || is_of_allocator(symbol);
-      found.code.push_back({named_to, symbol.begin, is_allocators ? CodeKind::allocator : CodeKind::nameless});
+      found.code.push_back({named_to, symbol.begin, is_allocators ? CodeKind::allocator : nameless});
     }
     if (symbol.end <= named_to) continue;
     named_to = symbol.end;
@@ -140,7 +141,7 @@ void add_nameless_code(std::vector<FunctionSymbol> symbols, const Module& module
 HeapSymbols find_heap_symbols(const Module& module, bool is_program) {
   HeapSymbols found;
   std::vector<FunctionSymbol> symbols = functions_in_table(module, SHT_SYMTAB);
-  found.has_symbol_table = !symbols.empty();
+  found.has_local_symbols = std::ranges::any_of(symbols, &FunctionSymbol::is_local);
   if (symbols.empty()) symbols = functions_in_table(module, SHT_DYNSYM);
   const auto address_of = [&](std::string_view name) {
     const auto symbol = std::ranges::find(symbols, name, &FunctionSymbol::name);
@@ -163,9 +164,9 @@ HeapSymbols find_heap_symbols(const Module& module, bool is_program) {
     if (is_of_allocator(symbol) && !found.has_allocator) symbol.function = nullptr;
     if (symbol.function) found.entries.push_back({symbol.begin, symbol.function, symbol.is_resolver});
   }
-  if (is_only_allocator && !found.has_symbol_table) {
+  if (is_only_allocator && !found.has_local_symbols) {
     found.code = {{module.begin, module.end, CodeKind::allocator}};
-  } else if (!found.has_symbol_table && (is_c_library || !is_program)) {
+  } else if (!found.has_local_symbols && (is_c_library || !is_program)) {
     add_nameless_code(std::move(symbols), module, found);
   }
   return found;

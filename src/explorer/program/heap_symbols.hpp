@@ -28,8 +28,9 @@ struct HeapFunction {
 enum class CodeKind : std::uint8_t {
   ordinary,
   allocator,
-  reads_ahead,  // A string function. It loads whole vectors, past both ends of a string.
-  nameless,     // In a stripped C library, where it may be either of those.
+  reads_ahead,            // A string function. It loads whole vectors, past both ends of a string.
+  nameless,               // In a stripped C library, where it may be either of those.
+  nameless_no_allocator,  // The same in a module that has no allocator, such as the loader.
 };
 
 struct HeapSymbols {
@@ -45,8 +46,8 @@ struct HeapSymbols {
   };
 
   std::vector<Entry> entries;
-  std::vector<Code> code;  // Any other is ordinary.
-  bool has_symbol_table = false;
+  std::vector<Code> code;          // Any other is ordinary.
+  bool has_local_symbols = false;  // `strip -x` drops them and leaves the table.
   bool has_allocator = false;
 };
 

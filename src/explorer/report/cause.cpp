@@ -26,7 +26,8 @@ class CauseWriter {
     if (is_weak && remedy) {
       lines = missing_order(*remedy);
     } else if (is_weak) {
-      lines = {"not established. No one barrier made this schedule pass, and the timeline marks its reorderings."};
+      lines = {
+          "not established. No barrier that was tried made this schedule pass. The timeline marks its reorderings."};
     } else if (freed && freed->free) {
       lines = use_of_freed(*freed);
       if (remedy && diagnosis_.clean_search != 0) add(lines, open_window(*remedy));
@@ -159,6 +160,8 @@ class CauseWriter {
   Strings evidence(std::string_view change) const {
     const std::string search = concat("a search of ", count_of(diagnosis_.clean_search, "more schedule"));
     const char* doubt = is_evidence(diagnosis_.clean_search) ? "." : ", though that may be too few to tell.";
+    if (diagnosis_.clean_search == 0 && !diagnosis_.another_fails)
+      return {concat(change, " this schedule passes, but no other ran to its end.")};
     if (diagnosis_.clean_search == 0)
       return {concat(change, " this schedule passes, but another still fails, so that is not the whole fault.")};
     if (diagnosis_.more_advice.empty()) return {concat(change, " this schedule passes, and so does ", search, doubt)};
@@ -180,24 +183,40 @@ class CauseWriter {
     return found;
   }
 
+  static bool has_cycle(const std::map<ThreadId, ThreadId>& waits_for) {
+    return std::ranges::any_of(waits_for, [&](const auto& wait) {
+      auto next = waits_for.find(wait.second);
+      for (std::size_t i = 0; i < waits_for.size() && next != waits_for.end(); ++i) next = waits_for.find(next->second);
+      return next != waits_for.end();
+    });
+  }
+
   Strings hang() {
     constexpr std::size_t most_waits = 16;
     if (outcome_.ending.verdict != Verdict::deadlock) return {};
     Strings lost;
     Strings held;
+    std::map<ThreadId, ThreadId> waits_for;
     for (const Event* wait : last_states_.first(std::min(last_states_.size(), most_waits))) {
       if (wait->address == 0) continue;
       const bool changed = wait->value != wait->expected;
       const auto store = last_store(*wait, !changed);
       if (changed) {
-        lost.push_back(concat(lost.empty() ? "a lost wake-up. " : "", thread_name(wait->thread), " went to sleep when ",
-                              names_.memory(*wait), " was ", names_.value(*wait, wait->expected),
-                              ", and nothing woke it after ", store ? cite(*store) : "that changed", "."));
+        lost.push_back(concat(thread_name(wait->thread), " went to sleep when ", names_.memory(*wait), " was ",
+                              names_.value(*wait, wait->expected), ", and nothing woke it after ",
+                              store ? cite(*store) : "that changed", "."));
       } else if (store && !event(*store).order.kernel && event(*store).thread != wait->thread) {
+        waits_for[wait->thread] = event(*store).thread;
         held.push_back(concat(thread_name(wait->thread), " waits for ", names_.memory(*wait),
                               ", which has not been zero since ", cite(*store), "."));
       }
     }
+    // A word may change with no wake-up due, as a countdown does, so threads that wait for each other explain more.
+    if (has_cycle(waits_for)) {
+      add(held, lost);
+      return held;
+    }
+    if (!lost.empty()) lost.front().insert(0, "a lost wake-up. ");
     add(lost, held);
     return lost;
   }

@@ -39,6 +39,7 @@ struct Diagnosis {
   std::optional<Remedy> remedy{};
   Strings more_advice{};           // What other failing schedules needed as well.
   std::uint64_t clean_search = 0;  // How many further schedules passed with all of that; 0 if one failed.
+  bool another_fails = false;      // With the remedy alone.
 
   // From the search that found the failure.
   std::uint64_t found_in = 0;           // The number of the schedule, or 0 if that was not saved.

@@ -34,6 +34,15 @@ TEST_P(FreedMemory, ADoubleFreeIsFoundInAStrippedLibrary) {
                        {"FAILED: double free: a second free of block1", "free, called from free_unless_done"}));
 }
 
+// The first call of a function then comes from the loader, which is stripped too.
+TEST_P(FreedMemory, ADoubleFreeIsFoundWithLazyBinding) {
+  EXPECT_TRUE(mentions(explore("freed_dynamic", "realloc_after_free", {"--env", "LD_BIND_NOW="}), {"double free: "}));
+}
+
+TEST_P(FreedMemory, ABlockKeepsItsStacksWhenItsMiddleIsGivenOut) {
+  EXPECT_TRUE(mentions(explore("freed", "before_an_aligned_block"), {"T0 freed ", "T0 allocated it in:"}));
+}
+
 TEST_P(FreedMemory, AnAccessOutlivesTheFreeOnlyUnderAWeakModel) {
   if (GetParam() == "x86_64") {
     EXPECT_TRUE(mentions(explore("freed", "store_outlives", {"--schedules", "300"}), {"exit 0"}));
@@ -49,6 +58,7 @@ TEST_P(FreedMemory, EveryWayToFreeAndToUseCounts) {
   EXPECT_TRUE(mentions(explore("freed", "after_memalign"), {"use after free: a load from "}));
   EXPECT_TRUE(mentions(explore("freed", "after_realloc"), {"use after free: a load from "}));
   EXPECT_TRUE(mentions(explore("freed", "after_large_block"), {"use after free: a load from "}));
+  EXPECT_TRUE(mentions(explore("freed", "measure_after_free"), {"use after free: an access to "}));
   EXPECT_TRUE(mentions(explore("freed", "in_system_call"), {"use after free: the kernel reads "}));
   EXPECT_TRUE(mentions(explore("freed_dynamic", "in_memcpy"), {"use after free: an access to "}));
   EXPECT_TRUE(mentions(explore("own_allocator", "after_free"), {"use after free: a store to block1"}));
@@ -70,6 +80,24 @@ TEST_P(FreedMemory, AProgramWithNoSymbolsGetsANote) {
   write_file(in_scratch("stripped"), file);
   EXPECT_TRUE(mentions(fastlock({"explore", "--", "./stripped", "after_realloc"}),
                        {"exit 0", "no symbols by which to find malloc and free"}));
+}
+
+// In a static PIE, malloc is a local symbol too.
+TEST_P(FreedMemory, AProgramWithOnlySomeGlobalSymbolsGetsANote) {
+  std::string file = read_file(guest_path(GetParam(), "freed"));
+  Elf64_Ehdr header;
+  std::memcpy(&header, file.data(), sizeof header);
+  for (unsigned i = 0; i < header.e_shnum; ++i) {
+    Elf64_Shdr table;
+    char* const place = &file.at(header.e_shoff + i * sizeof table);
+    std::memcpy(&table, place, sizeof table);
+    if (table.sh_type != SHT_SYMTAB) continue;
+    table.sh_offset += table.sh_info * sizeof(Elf64_Sym);  // That is the first global one.
+    table.sh_size = 20 * sizeof(Elf64_Sym);
+    std::memcpy(place, &table, sizeof table);
+  }
+  write_file(in_scratch("stripped"), file);
+  EXPECT_TRUE(mentions(fastlock({"explore", "--", "./stripped", "after_realloc"}), {"no symbols by which to find"}));
 }
 
 TEST_P(FreedMemory, AReportNamesMemoryOfEveryKind) {

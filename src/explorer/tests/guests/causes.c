@@ -118,7 +118,47 @@ static void spin_on_flag(void) {
 
 static void endless_spin(void) { together(spin_on_flag, spin_on_flag); }
 
+static void add_once(void) {
+  const int before = counter;  // The short load.
+  counter = before + 1;
+}
+
+static void long_after_the_check(void) {
+  together(add_once, add_once);
+  CHECK(counter == 2);
+  for (volatile int round = 0; round < 300000; ++round) continue;
+}
+
+static pthread_mutex_t left = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t right = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int countdown = 3;
+
+static void count_down(void) {
+  if (atomic_fetch_sub(&countdown, 1) == 1) syscall(SYS_futex, &countdown, FUTEX_WAKE_PRIVATE, 1);
+}
+
+static void lock_both(pthread_mutex_t* first, pthread_mutex_t* second) {
+  pthread_mutex_lock(first);
+  sched_yield();
+  pthread_mutex_lock(second);
+  pthread_mutex_unlock(second);
+  pthread_mutex_unlock(first);
+  count_down();
+}
+static void lock_rightwards(void) { lock_both(&left, &right); }
+static void lock_leftwards(void) { lock_both(&right, &left); }
+
+// The countdown is correct, though it changes while the main thread sleeps on it.
+static void cycle_beside_a_countdown(void) {
+  struct Actor actors[3];
+  start(&actors[0], count_down);
+  start(&actors[1], lock_rightwards);
+  start(&actors[2], lock_leftwards);
+  for (int seen = countdown; seen != 0; seen = countdown) syscall(SYS_futex, &countdown, FUTEX_WAIT_PRIVATE, seen, 0);
+}
+
 static void before_any_thread(void) { CHECK(flag); }
 
 MAIN(CASE(retry_without_acquire), CASE(no_barrier_at_all), CASE(long_race), CASE(two_aborts), CASE(early_fault),
-     CASE(load_in_a_library), CASE(endless_spin), CASE(before_any_thread))
+     CASE(load_in_a_library), CASE(endless_spin), CASE(long_after_the_check), CASE(cycle_beside_a_countdown),
+     CASE(before_any_thread))

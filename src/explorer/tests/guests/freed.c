@@ -114,6 +114,27 @@ static void after_realloc(void) {
   sink = node->value;
 }
 
+static void realloc_after_free(void) {
+  make_node();
+  drop_node();
+  shared = realloc(node, 32);
+}
+
+static void measure_after_free(void) {
+  make_node();
+  drop_node();
+  sink = (long)malloc_usable_size(node);
+}
+
+static void before_an_aligned_block(void) {
+  node = malloc(5000);
+  shared = malloc(5000);
+  free(node);
+  shared = aligned_alloc(2048, 1024);
+  CHECK((uintptr_t)shared - (uintptr_t)node < 5000);
+  sink = node->value;
+}
+
 static void in_system_call(void) {
   make_node();
   drop_node();
@@ -192,5 +213,6 @@ static void child_frees_its_copy(void) {
 // NOLINTEND(clang-analyzer-unix.Malloc, bugprone-suspicious-realloc-usage)
 
 MAIN(CASE(reader_races_free), CASE(two_frees), CASE(store_outlives), CASE(load_outlives), CASE(ordered_uses),
-     CASE(after_memalign), CASE(after_large_block), CASE(after_realloc), CASE(in_system_call), CASE(in_memcpy),
+     CASE(after_memalign), CASE(after_large_block), CASE(after_realloc), CASE(realloc_after_free),
+     CASE(measure_after_free), CASE(before_an_aligned_block), CASE(in_system_call), CASE(in_memcpy),
      CASE(strings_beside_freed_blocks), CASE(allocator_at_work), CASE(many_blocks), CASE(child_frees_its_copy))
