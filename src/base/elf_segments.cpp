@@ -19,12 +19,12 @@ std::vector<ElfSegment> segments_of_class(std::string_view file) {
     return field;
   };
   Header header{};
-  std::memcpy(&header, file.data(), sizeof header);
+  file.copy(reinterpret_cast<char*>(&header), sizeof header);
   std::string_view table = file.substr(std::min<std::uint64_t>(value(header.e_phoff), file.size()));
   std::vector<ElfSegment> segments;
   for (; segments.size() < value(header.e_phnum) && table.size() >= sizeof(Entry); table.remove_prefix(sizeof(Entry))) {
     Entry entry{};
-    std::memcpy(&entry, table.data(), sizeof entry);
+    table.copy(reinterpret_cast<char*>(&entry), sizeof entry);
     segments.push_back({value(entry.p_type), value(entry.p_flags), value(entry.p_vaddr), value(entry.p_memsz),
                         value(entry.p_offset), value(entry.p_filesz), value(entry.p_align)});
   }

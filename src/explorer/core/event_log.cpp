@@ -141,7 +141,7 @@ Address EventLog::frame_address(ThreadId thread) {
   return here.calls.empty() || here.entering || here.calls.back().return_address == 0 ? 0 : here.calls.back().stack;
 }
 
-void EventLog::add_misuse(Event note) {
+void EventLog::add_misuse(const Event& note) {
   const std::uint32_t number = memory_.find(note.address);
   const MemoryLog::Region& block = memory_[number];
   const auto insert = [&](const MemoryLog::Deed& deed, const char* text) {

@@ -98,7 +98,7 @@ class EventLog {
 
   // For the note that ends a schedule which used a freed block. It puts notes of that block's life among the events.
   // Its `missed` is the serial of another thread's access, if that is the one at fault.
-  void add_misuse(Event note);
+  void add_misuse(const Event& note);
   const std::optional<Event>& misuse() const { return misuse_; }
 
   void forget_events();

@@ -26,11 +26,12 @@ std::vector<bool> reached_from(std::size_t start, const std::vector<std::vector<
 
 AccessOrder::AccessOrder(const EventLog& log) {
   std::map<Position, std::size_t> commit_order;
+  std::multimap<std::uint64_t, const Event*> by_step;
   for (const Event& event : log.events()) {
     if (event.kind == Event::Kind::commit) commit_order.emplace(event.serial, commit_order.size());
-    if (is_access(event)) accesses_.push_back(&event);
+    if (is_access(event)) by_step.emplace(event.site.step, &event);
   }
-  std::ranges::stable_sort(accesses_, {}, [](const Event* access) { return access->site.step; });
+  for (const auto& [step, access] : by_step) accesses_.push_back(access);
   after_.resize(accesses_.size());
   before_.resize(accesses_.size());
   std::map<ThreadId, std::size_t> latest;
@@ -77,7 +78,8 @@ std::optional<std::vector<ThreadId>> AccessOrder::sequence() const {
   std::vector<std::size_t> awaited(accesses_.size());
   std::set<std::size_t> ready;
   for (std::size_t i = 0; i < accesses_.size(); ++i) {
-    if ((awaited[i] = before_[i].size()) == 0) ready.insert(i);
+    awaited[i] = before_[i].size();
+    if (awaited[i] == 0) ready.insert(i);
   }
   std::vector<ThreadId> threads;
   while (!ready.empty()) {

@@ -48,7 +48,7 @@ class Detective {
 
   void apply(const std::vector<Suspect>& suspects) {
     std::vector<Change> changes;
-    for (const Suspect& suspect : suspects) changes.push_back(suspect.change);
+    std::ranges::transform(suspects, std::back_inserter(changes), &Suspect::change);
     laboratory_.apply(std::move(changes));
   }
 

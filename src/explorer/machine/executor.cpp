@@ -154,7 +154,7 @@ bool Executor::check_limits_and_turn() {
     quantum_end_ = steps_ + quantum;
     spins_.forget_reads();
   }
-  next_check_ = is_watching_handler() ? 0 : std::min(std::min(quantum_end_, pause_), step_limit_);
+  next_check_ = is_watching_handler() ? 0 : std::min({quantum_end_, pause_, step_limit_});
   const std::optional<Turn> turn = std::exchange(requested_, std::nullopt);
   return (!turn || host_.take_turn(*turn)) && steps_ < pause_;
 }
@@ -331,8 +331,10 @@ inline void Executor::on_load(Address address, unsigned size) {
 void Executor::any_load(Address address, unsigned size) {
   if (faulted_) return;
   address = untagged(address);
-  if (checks_freed_ && uses_freed(address, size, false)) [[unlikely]]
-    return cpu_.undo_instruction();
+  if (checks_freed_ && uses_freed(address, size, false)) [[unlikely]] {
+    cpu_.undo_instruction();
+    return;
+  }
   if (!space_.admit(address, size, page::readable)) [[unlikely]] {
     cpu_.undo_instruction();
     bad_access("load from", address, size);
@@ -406,8 +408,10 @@ inline void Executor::on_store(Address address, unsigned size, std::uint64_t val
 void Executor::any_store(Address address, unsigned size, std::uint64_t value) {
   if (faulted_) return;
   address = untagged(address);
-  if (checks_freed_ && uses_freed(address, size, true)) [[unlikely]]
-    return cpu_.undo_instruction();
+  if (checks_freed_ && uses_freed(address, size, true)) [[unlikely]] {
+    cpu_.undo_instruction();
+    return;
+  }
   if (!space_.admit(address, size, page::writable)) [[unlikely]] {
     cpu_.undo_instruction();
     bad_access("store to", address, size);

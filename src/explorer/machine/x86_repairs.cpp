@@ -25,7 +25,8 @@ unsigned slot_named(std::string_view name) {
 
 Address address_in(const Cpu& cpu, std::span<const Operand> parts, Address next_pc) {
   const auto value = [&](const Operand& part) {
-    return part.name == "RIP" ? next_pc : part.name.empty() ? 0 : cpu.get(slot_named(part.name));
+    if (part.name == "RIP") return next_pc;
+    return part.name.empty() ? 0 : cpu.get(slot_named(part.name));
   };
   const Address sum = value(parts[0]) + parts[1].number * value(parts[2]) + parts[3].number;
   const bool is_short = parts[0].name.starts_with('E') || parts[0].name.ends_with('D');
@@ -95,6 +96,17 @@ std::uint64_t search_substring(Cpu& cpu, std::string_view opcode, const Vector& 
          (needle_length < count ? sign_flag : 0) | ((found & 1) ? overflow_flag : 0);
 }
 
+unsigned integer_size(std::string_view opcode) {
+  if (contains(opcode, "64")) return 8;
+  return contains(opcode, "32") ? 4 : 2;
+}
+
+Vector value_of(const Cpu& cpu, const Operand& operand, unsigned size) {
+  if (operand.name.starts_with("XMM"))
+    return cpu.vector(static_cast<unsigned>(parse_integer(operand.name.substr(3)).value_or(0)));
+  return {operand.is_register ? cpu.get(slot_named(operand.name)) & low_bytes(size) : operand.number};
+}
+
 }  // namespace
 }  // namespace x86
 
@@ -102,7 +114,7 @@ bool Executor::run_repaired() {
   const Disassembly& disassembly = code_.disassembly(pc_, instruction_->size);
   const std::string_view opcode = disassembly.opcode;
   const bool on_vectors = opcode.starts_with("PCMP");
-  const unsigned size = on_vectors ? 16 : contains(opcode, "64") ? 8 : contains(opcode, "32") ? 4 : 2;
+  const unsigned size = on_vectors ? 16 : x86::integer_size(opcode);
   std::vector<x86::Vector> inputs;
   for (auto rest = std::span(disassembly.operands).subspan(on_vectors ? 0 : 1); !rest.empty(); rest = rest.subspan(1)) {
     x86::Vector& input = inputs.emplace_back();
@@ -113,10 +125,8 @@ bool Executor::run_repaired() {
       for (unsigned offset = 0; offset < size; offset += 8) any_load(address + offset, std::min(size, 8U));
       std::memcpy(input.data(), space_.host(address), size);
       rest = rest.subspan(x86::operands_of_an_address - 1);
-    } else if (rest[0].name.starts_with("XMM")) {
-      input = cpu_.vector(static_cast<unsigned>(parse_integer(rest[0].name.substr(3)).value_or(0)));
     } else {
-      input[0] = rest[0].is_register ? cpu_.get(x86::slot_named(rest[0].name)) & low_bytes(size) : rest[0].number;
+      input = x86::value_of(cpu_, rest[0], size);
     }
   }
 

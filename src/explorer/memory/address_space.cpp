@@ -98,7 +98,8 @@ Address AddressSpace::first_page(Address begin, Address end, Match matches) cons
     if (matches(state)) return index * page::size;
     std::uint64_t eight = 0;
     if (group.split && index % 8 == 0) std::memcpy(&eight, &pages_[index], sizeof eight);
-    index += !group.split ? group_pages - index % group_pages : index % 8 == 0 && eight == state * each_byte ? 8 : 1;
+    const std::size_t alike = index % 8 == 0 && eight == state * each_byte ? 8 : 1;
+    index += group.split ? alike : group_pages - index % group_pages;
   }
   return end;
 }
@@ -106,7 +107,8 @@ Address AddressSpace::first_page(Address begin, Address end, Match matches) cons
 void AddressSpace::set_beyond_file(Address begin, Address end, bool is_beyond) {
   while (begin < end) {
     const unsigned old = state(begin) & ~page::touched;
-    const Address next = first_page(begin, end, [old](unsigned other) { return (other & ~page::touched) != old; });
+    const Address next =
+        first_page(begin, end, [old](unsigned other) { return (other & ~unsigned{page::touched}) != old; });
     if (((old & page::beyond_file) != 0) != is_beyond)
       set_state(begin, next, static_cast<std::uint8_t>(old ^ page::beyond_file));
     begin = next;

@@ -136,6 +136,20 @@ void add_nameless_code(std::vector<FunctionSymbol> symbols, const Module& module
   }
 }
 
+// Also sets the function of each symbol that has an entry.
+void add_named_code(std::vector<FunctionSymbol>& symbols, bool is_replacement, HeapSymbols& found) {
+  for (FunctionSymbol& symbol : symbols) {
+    if (is_string_function(symbol.name)) found.code.push_back({symbol.begin, symbol.end, CodeKind::reads_ahead});
+    if (is_replacement && is_of_other_allocator(symbol.name))
+      found.code.push_back({symbol.begin, symbol.end, CodeKind::allocator});
+    // The usual operator new calls malloc. A program's own may have been inlined, and then its blocks would be missed.
+    if (symbol.name.starts_with("_Z") && (!is_replacement || symbol.is_local)) continue;
+    symbol.function = heap_function_named(symbol.name);
+    if (is_of_allocator(symbol) && !found.has_allocator) symbol.function = nullptr;
+    if (symbol.function) found.entries.push_back({symbol.begin, symbol.function, symbol.is_resolver});
+  }
+}
+
 }  // namespace
 
 HeapSymbols find_heap_symbols(const Module& module, bool is_program) {
@@ -154,16 +168,7 @@ HeapSymbols find_heap_symbols(const Module& module, bool is_program) {
   const bool is_replacement = found.has_allocator && malloc != address_of("__libc_malloc");
   const bool is_only_allocator = is_replacement && !is_program && !is_c_library;
 
-  for (FunctionSymbol& symbol : symbols) {
-    if (is_string_function(symbol.name)) found.code.push_back({symbol.begin, symbol.end, CodeKind::reads_ahead});
-    if (is_replacement && is_of_other_allocator(symbol.name))
-      found.code.push_back({symbol.begin, symbol.end, CodeKind::allocator});
-    // The usual operator new calls malloc. A program's own may have been inlined, and then its blocks would be missed.
-    if (symbol.name.starts_with("_Z") && (!is_replacement || symbol.is_local)) continue;
-    symbol.function = heap_function_named(symbol.name);
-    if (is_of_allocator(symbol) && !found.has_allocator) symbol.function = nullptr;
-    if (symbol.function) found.entries.push_back({symbol.begin, symbol.function, symbol.is_resolver});
-  }
+  add_named_code(symbols, is_replacement, found);
   if (is_only_allocator && !found.has_local_symbols) {
     found.code = {{module.begin, module.end, CodeKind::allocator}};
   } else if (!found.has_local_symbols && (is_c_library || !is_program)) {

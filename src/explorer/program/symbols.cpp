@@ -156,8 +156,9 @@ std::optional<Symbols::Variable> Symbols::variable(std::uint64_t address) const 
 }
 
 std::optional<Symbols::Variable> Symbols::thread_local_variable(std::int64_t from_thread_pointer) const {
-  if (!parts_->thread_locals) parts_->thread_locals = thread_locals_of(parts_->object.get());
-  for (const ThreadLocal& each : *parts_->thread_locals) {
+  auto& all = parts_->thread_locals;
+  if (!all) all = thread_locals_of(parts_->object.get());
+  for (const ThreadLocal& each : *all) {
     const std::uint64_t offset =
         static_cast<std::uint64_t>(from_thread_pointer) - static_cast<std::uint64_t>(each.from_thread_pointer);
     if (offset < each.size) return Variable{llvm::demangle(each.symbol), offset, each.size};

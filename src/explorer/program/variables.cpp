@@ -190,6 +190,20 @@ struct Variables::Index {
     }
   }
 
+  static void locate(Local& local, llvm::ArrayRef<std::uint8_t> bytes, bool has_frame) {
+    unsigned length = 0;
+    const std::int64_t operand = llvm::decodeSLEB128(bytes.data() + 1, &length, bytes.end());
+    if (bytes.size() == 1 && bytes[0] >= DW_OP_reg0 && bytes[0] <= DW_OP_reg31) {
+      local.in_register = bytes[0] - DW_OP_reg0;
+    } else if (bytes[0] == DW_OP_fbreg && has_frame && length + 1 == bytes.size()) {
+      local.frame_offset = operand;
+    } else if (bytes[0] >= DW_OP_breg0 && bytes[0] <= DW_OP_breg31 && length + 2 == bytes.size() &&
+               bytes.back() == DW_OP_stack_value) {
+      local.in_register = bytes[0] - DW_OP_breg0;
+      local.addend = operand;
+    }
+  }
+
   void add_locals(Die scope, std::uint64_t pc, bool has_frame, int depth, std::vector<Local>& found) {
     for (const Die child : scope.children()) {
       if (is_in_scope(child, pc) && depth < deepest) add_locals(child, pc, has_frame, depth + 1, found);
@@ -198,17 +212,7 @@ struct Variables::Index {
       const std::optional<Type> type = bytes.empty() ? std::nullopt : type_from(declared_type(child));
       if (!type) continue;
       Local local{name_of(child), *type, {}, {}, {}};
-      unsigned length = 0;
-      const std::int64_t operand = llvm::decodeSLEB128(bytes.data() + 1, &length, bytes.end());
-      if (bytes.size() == 1 && bytes[0] >= DW_OP_reg0 && bytes[0] <= DW_OP_reg31) {
-        local.in_register = bytes[0] - DW_OP_reg0;
-      } else if (bytes[0] == DW_OP_fbreg && has_frame && length + 1 == bytes.size()) {
-        local.frame_offset = operand;
-      } else if (bytes[0] >= DW_OP_breg0 && bytes[0] <= DW_OP_breg31 && length + 2 == bytes.size() &&
-                 bytes.back() == DW_OP_stack_value) {
-        local.in_register = bytes[0] - DW_OP_breg0;
-        local.addend = operand;
-      }
+      locate(local, bytes, has_frame);
       const Die pointer = types.at(type->id);
       const Die pointee = is_pointer(pointer) ? bare(declared_type(pointer)) : Die();
       if (is_class(pointee) && !is_in_std(pointee)) local.pointee = type_from(declared_type(pointer));

@@ -29,7 +29,7 @@ class CauseWriter {
       lines = {
           "not established. No barrier that was tried made this schedule pass. The timeline marks its reorderings."};
     } else if (freed && freed->free) {
-      lines = use_of_freed(*freed);
+      lines = use_of_freed(*freed, *freed->free);
       if (remedy && diagnosis_.clean_search != 0) add(lines, open_window(*remedy));
     } else {
       lines = hang();
@@ -107,8 +107,8 @@ class CauseWriter {
     const Strings stack = split_lines(names_.stack(event(changed).site));
     const std::string& own = names_.site(event(changed).site);
     const auto here = std::ranges::find_if(stack, [&](const std::string& line) { return own.ends_with(trim(line)); });
-    for (auto caller = here; caller != stack.end() && ++caller != stack.end() && caller - here <= 6;)
-      lines.push_back(concat("  called from ", trim(*caller)));
+    for (std::ptrdiff_t up = 1; up <= 6 && up < stack.end() - here; ++up)
+      lines.push_back(concat("  called from ", trim(here[up])));
     lines.push_back(reordering(witness));
     if (remedy.kind != lock && witness == second) {
       lines.push_back(concat("Nothing kept it after ", cite(first), "."));
@@ -120,9 +120,9 @@ class CauseWriter {
     return lines;
   }
 
-  Strings use_of_freed(const FreedBlock& freed) {
+  Strings use_of_freed(const FreedBlock& freed, std::size_t free_index) {
     const Event& misuse = event(freed.misuse);
-    const Event& free = event(*freed.free);
+    const Event& free = event(free_index);
     for (const Event* each : {&free, &misuse}) {
       const Names::Where& where = names_.where(each->site);
       cause_.blamed.push_back(where.has_source ? concat(where.source.file, ":", where.source.line) : where.inner);
@@ -134,7 +134,7 @@ class CauseWriter {
                ".")};
     if (freed.pointer && misuse.thread != free.thread)
       lines.push_back(concat(cite(*freed.pointer), " had given it the block's address, ",
-                             *freed.pointer < *freed.free ? "before" : "after", " the free."));
+                             *freed.pointer < free_index ? "before" : "after", " the free."));
     return lines;
   }
 

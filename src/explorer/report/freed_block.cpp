@@ -9,8 +9,9 @@ namespace fastlock::explorer {
 
 std::string stacks_of_freed_block(const Names& names) {
   const EventLog& log = names.log();
-  if (!log.misuse()) return "";
-  const Event& misuse = *log.misuse();
+  const std::optional<Event>& logged = log.misuse();
+  if (!logged) return "";
+  const Event& misuse = *logged;
   std::string text = concat(thread_name(misuse.thread), misuse.is_of_block ? " freed " : " used ", names.memory(misuse),
                             misuse.is_of_block ? " again" : "", " in:\n", names.stack(misuse.site));
   if (misuse.missed != 0) {
@@ -30,8 +31,9 @@ std::string stacks_of_freed_block(const Names& names) {
 }
 
 std::optional<FreedBlock> find_freed_block(std::span<const Event* const> events, const EventLog& log) {
-  if (!log.misuse()) return std::nullopt;
-  const Event& misuse = *log.misuse();
+  const std::optional<Event>& logged = log.misuse();
+  if (!logged) return std::nullopt;
+  const Event& misuse = *logged;
   std::size_t last = events.size() - 1;
   while (events[last]->kind != Event::Kind::note) --last;
   FreedBlock found{last, {}, {}, {}};

@@ -164,7 +164,7 @@ bool MemoryNames::is_only_one(const std::string& type) {
 }
 
 std::string MemoryNames::in_block(std::uint32_t number, std::uint64_t offset, std::uint64_t size) {
-  const std::string block = alias(number);
+  std::string block = alias(number);
   const Layout& layout = layout_of(number);
   const Region& region = log_.memory()[number];
   if (offset == 0 && size == 0) return block;

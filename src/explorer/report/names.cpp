@@ -128,15 +128,15 @@ Names::Where Names::find(Site site) const {
   std::string in_header;
   std::string helper;
   std::optional<std::string> nameless;
+  const auto called_by_user = [&](const SourcePlace& place, Address pc) -> Where {
+    if (library.empty() && nameless) library.push_back(*nameless);
+    if (library.empty()) return {with_line(place), with_line(place), true, false, place, pc, helper};
+    const std::string from = concat(", called from ", with_line(place));
+    return {library.front() + from, library.back() + from, true, true, place};
+  };
   for (const EventLog::Caller& caller : callers_of(site)) {
     for (const SourcePlace& place : places_of(caller)) {
-      if (is_users(place) && library.empty() && nameless) library.push_back(*nameless);
-      if (is_users(place) && library.empty())
-        return {with_line(place), with_line(place), true, false, place, caller.pc, helper};
-      if (is_users(place)) {
-        const std::string from = concat(", called from ", with_line(place));
-        return {library.front() + from, library.back() + from, true, true, place};
-      }
+      if (is_users(place)) return called_by_user(place, caller.pc);
       if (place.function.empty() && library.empty() && module_at(caller.pc) != modules_.data())
         nameless = nameless.value_or(code_address(caller.pc));
       helper += short_name(place.function);
@@ -164,7 +164,7 @@ std::string Names::stack(Site site) const {
     const auto is_one_function = [](const SourcePlace& a, const SourcePlace& b) {
       return short_name(a.function) == short_name(b.function);
     };
-    places.erase(std::unique(places.begin(), places.end(), is_one_function), places.end());
+    places.erase(std::ranges::unique(places, is_one_function).begin(), places.end());
     for (const SourcePlace& place : places) {
       if (contains(std::exchange(inner, place.function), ".part.") && !lines.empty() &&
           lines.back().starts_with(short_name(inner) + " ("))

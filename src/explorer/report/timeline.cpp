@@ -48,7 +48,8 @@ class Selection {
                          [this](std::size_t i) { return story_.cited.contains(i) || is_related(event(i)); });
     take_around_cited(candidates_, 1);
     take_around_cited(related, related.size() <= 2 * short_story ? related.size() : 4);
-    take_last(related, related.size() <= 2 * short_story ? related.size() : story_.cited.empty() ? short_story : 6);
+    const std::size_t latest = story_.cited.empty() ? short_story : 6;
+    take_last(related, related.size() <= 2 * short_story ? related.size() : latest);
     take_last(candidates_, story_.cited.empty() ? 8 : 2);
     take_what_was_read();
     return chosen_;

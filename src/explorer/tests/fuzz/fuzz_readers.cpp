@@ -95,7 +95,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       insist(reader == "replay");
       read_replay(input);
     }
-  } catch (const Error&) {
+  } catch (const fastlock::Error&) {
     return 0;  // A refusal is the right answer to bad input. Anything else that is thrown is a finding.
   }
   return 0;

@@ -6,7 +6,8 @@ static int lock, spare, counter;
 // Swaps `value` into the word, with these suffixes on the LR and the SC, and gives what the word held.
 #define SWAP(word, value, lr, sc)                                                 \
   __extension__({                                                                 \
-    int old, failed;                                                              \
+    int old;                                                                      \
+    int failed;                                                                   \
     __asm__ volatile("1: lr.w" lr " %0, %2\n sc.w" sc " %1, %3, %2\n bnez %1, 1b" \
                      : "=&r"(old), "=&r"(failed), "+A"(word)                      \
                      : "r"(value)                                                 \

@@ -32,6 +32,7 @@ static void contents(void) {
   const int file = make_file("a", "hello");
   FAILS(open("a", O_RDWR | O_CREAT | O_EXCL, 0600), EEXIST);
   const int copy = dup(file);
+  CHECK(copy >= 0);
   CHECK(lseek(copy, -2, SEEK_CUR) == 3 && reads(file, "lo") && reads(file, ""));
   CHECK(pwrite(file, "!", 1, 7) == 1 && pread(file, buffer, 9, 4) == 4 && memcmp(buffer, "o\0\0!", 4) == 0);
   const int appender = open("a", O_WRONLY | O_APPEND);
@@ -62,13 +63,16 @@ static void names(void) {
   FAILS(open("../l", O_RDONLY), ENOENT);
   CHECK(getcwd(buffer, sizeof buffer) && strcmp(strrchr(buffer, '/'), "/e") == 0);
   DIR* directory = opendir(".");
+  CHECK(directory);
+  const int folder = dirfd(directory);
+  CHECK(folder >= 0);
   size_t letters = 0;
   for (const struct dirent* entry = NULL; (entry = readdir(directory));) letters += strlen(entry->d_name);
   CHECK(letters == strlen("."
                           ".."
                           "a"
                           "b") &&
-        reads(openat(dirfd(directory), "b", O_RDONLY), "text"));
+        reads(openat(folder, "b", O_RDONLY), "text"));
 }
 
 static void mapped_files(void) {
@@ -85,7 +89,9 @@ static void mapped_files(void) {
   FAILS(mmap(NULL, page, PROT_WRITE, MAP_SHARED, open("a", O_RDONLY), 0), EACCES);
 
   char* program = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_PRIVATE, open("/proc/self/exe", O_RDONLY), 0);
-  CHECK(program[1]++ == 'E' && madvise(program, page, MADV_DONTNEED) == 0 && program[1]++ == 'E');
+  CHECK(program[1]++ == 'E');
+  CHECK(madvise(program, page, MADV_DONTNEED) == 0);
+  CHECK(program[1]++ == 'E');
 }
 
 static int events_of(int file) {
@@ -126,7 +132,7 @@ static void socket_pairs(void) {
   CHECK(shutdown(ends[0], SHUT_WR) == 0 && events_of(ends[1]) == (POLLIN | POLLOUT | POLLRDHUP) && reads(ends[1], ""));
   FAILS(send(ends[0], "a", 1, MSG_NOSIGNAL), EPIPE);
   CHECK(write(ends[1], "c", 1) == 1 && reads(ends[0], "c"));
-  struct sockaddr address;
+  struct sockaddr address = {0};
   socklen_t size = sizeof address;
   CHECK(getpeername(ends[0], &address, &size) == 0 && address.sa_family == AF_UNIX);
   FAILS(getpeername(open("/dev/null", O_RDONLY), &address, &size), ENOTSOCK);

@@ -38,8 +38,8 @@ static void masks(void) {
   mask(SIG_BLOCK, SIGUSR1);
   sigset_t set = only(SIGUSR2);
   CHECK(raise(SIGUSR1) == 0);
-  FAILS(sigsuspend(&set), EINTR);
-  CHECK(sigprocmask(0, NULL, &set) == 0 && sigismember(&set, SIGUSR1) && !sigismember(&set, SIGUSR2));
+  FAILS(sigsuspend(&set), EINTR);  // NOLINT(concurrency-mt-unsafe): on Linux it is safe.
+  CHECK(pthread_sigmask(0, NULL, &set) == 0 && sigismember(&set, SIGUSR1) && !sigismember(&set, SIGUSR2));
   CHECK(handled == 5 && signal(SIGUSR1, SIG_DFL) == SIG_DFL);
   FAILS(sigaction(SIGKILL, &(struct sigaction){0}, NULL), EINVAL);
 }
@@ -215,7 +215,7 @@ static void stack_overflow(void) {
   CHECK(handled == 1);
 }
 
-static void tick_every_millisecond(int which) {
+static void tick_every_millisecond(__itimer_which_t which) {
   CHECK(setitimer(which, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL) == 0);
 }
 
@@ -283,7 +283,7 @@ static void accept_either(void) { CHECK(sigwait(&both, &(int){0}) == 0); }
 static void signals_to_the_process(void) {
   both = only(SIGUSR1);
   sigaddset(&both, SIGUSR2);
-  CHECK(sigprocmask(SIG_BLOCK, &both, NULL) == 0);
+  CHECK(pthread_sigmask(SIG_BLOCK, &both, NULL) == 0);
   struct Actor waiters[2];
   for (int i = 0; i < 2; ++i) start(&waiters[i], accept_either);
   CHECK(usleep(1000) == 0 && kill(getpid(), SIGUSR1) == 0 && kill(getpid(), SIGUSR2) == 0);

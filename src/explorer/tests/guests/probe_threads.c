@@ -218,7 +218,9 @@ static void kill_own_group(void) { CHECK(setpgid(0, 0) == 0 && getpgrp() == getp
 static void process_groups(void) {
   CHECK(WTERMSIG(status_of_child(kill_own_group)) == SIGTERM);
   const pid_t child = fork();
-  while (child == 0) pause();
+  if (child == 0) {
+    for (;;) pause();
+  }
   FAILS(kill(-child, 0), ESRCH);
   CHECK(setpgid(child, child) == 0 && getpgid(child) == child);
   FAILS(waitpid(0, NULL, WNOHANG), ECHILD);

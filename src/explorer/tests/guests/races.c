@@ -251,7 +251,8 @@ static void set_twice(void) {
 }
 
 static void count_if_half_set(void) {
-  for (const int seen = first; seen == 1;) ++count;
+  if (first != 1) return;
+  for (;;) ++count;
 }
 
 static void rare_runaway(void) { together(set_twice, count_if_half_set); }

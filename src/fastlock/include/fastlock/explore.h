@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <sys/prctl.h>
 
+/* NOLINTBEGIN(modernize-redundant-void-arg): C needs it. */
+
 /* Not for callers. */
 static inline void fastlock_internal_tell_explorer(unsigned long request, const char* text) {
   const int saved = errno;
@@ -37,5 +39,7 @@ static inline void fastlock_explore_expect(const char* outcome) { fastlock_inter
 
 /* This schedule has reached the outcome. */
 static inline void fastlock_explore_reached(const char* outcome) { fastlock_internal_tell_explorer(2, outcome); }
+
+/* NOLINTEND(modernize-redundant-void-arg) */
 
 #endif
