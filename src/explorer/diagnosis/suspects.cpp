@@ -1,6 +1,8 @@
 // Guesses, from a schedule's log, which changes to the program might end its failure.
 #include "explorer/diagnosis/suspects.hpp"
 
+#include <list>
+
 #include "base/text.hpp"
 #include "explorer/diagnosis/access_order.hpp"
 
@@ -219,8 +221,8 @@ class Suspects {
   }
 
   std::vector<Suspect> sorted() {
-    std::ranges::stable_sort(all_, std::greater(), &Suspect::likelihood);
-    return std::move(all_);
+    all_.sort([](const Suspect& a, const Suspect& b) { return a.likelihood > b.likelihood; });  // It is stable.
+    return {all_.begin(), all_.end()};
   }
 
   Laboratory& laboratory_;
@@ -230,7 +232,7 @@ class Suspects {
   std::map<ThreadId, std::vector<std::size_t>> by_thread_;
   std::map<std::size_t, std::vector<std::size_t>> readers_;  // Of each store, in other threads.
   std::vector<bool> on_cycle_;
-  std::vector<Suspect> all_;
+  std::list<Suspect> all_;
 };
 
 }  // namespace
