@@ -26,6 +26,14 @@ std::string with_line(const SourcePlace& place) {
   return printable(place.function.empty() ? line : concat(short_name(place.function), " (", line, ")"));
 }
 
+Names::Where reached_from(const SourcePlace& users, Address pc, const Strings& named, const Strings& nameless,
+                          const std::string& helper) {
+  const Strings& library = named.empty() ? nameless : named;
+  if (library.empty()) return {with_line(users), with_line(users), true, false, users, pc, helper};
+  const std::string from = concat(", called from ", with_line(users));
+  return {library.front() + from, library.back() + from, true, true, users};
+}
+
 }  // namespace
 
 std::string short_name(std::string_view name) {
@@ -127,18 +135,12 @@ Names::Where Names::find(Site site) const {
   std::vector<std::string> library;  // Functions with no source at all, innermost first.
   std::string in_header;
   std::string helper;
-  std::optional<std::string> nameless;
-  const auto called_by_user = [&](const SourcePlace& place, Address pc) -> Where {
-    if (library.empty() && nameless) library.push_back(*nameless);
-    if (library.empty()) return {with_line(place), with_line(place), true, false, place, pc, helper};
-    const std::string from = concat(", called from ", with_line(place));
-    return {library.front() + from, library.back() + from, true, true, place};
-  };
+  Strings nameless;  // At most one: the innermost address in a library that no symbol covers.
   for (const EventLog::Caller& caller : callers_of(site)) {
     for (const SourcePlace& place : places_of(caller)) {
-      if (is_users(place)) return called_by_user(place, caller.pc);
-      if (place.function.empty() && library.empty() && module_at(caller.pc) != modules_.data())
-        nameless = nameless.value_or(code_address(caller.pc));
+      if (is_users(place)) return reached_from(place, caller.pc, library, nameless, helper);
+      if (place.function.empty() && library.empty() && nameless.empty() && module_at(caller.pc) != modules_.data())
+        nameless = {code_address(caller.pc)};
       helper += short_name(place.function);
       if (place.function.empty() || is_atomic_helper(place)) continue;
       if (place.file.empty()) library.push_back(printable(short_name(place.function)));
