@@ -104,6 +104,7 @@ static void post_then_look(void) {
   sem_post(&posts);
   atomic_thread_fence(memory_order_seq_cst);
   flag_seen = flag;
+  depth = 0;  // Only shared memory is under suspicion.
 }
 
 static void load_in_a_library(void) {
