@@ -11,7 +11,7 @@ endfunction()
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-# What runs in every schedule. Nothing else is optimised.
+# What runs in every schedule. Code that runs once is not optimised.
 fastlock_explorer_sources(sources core/*.cpp isa/*.cpp program/*.cpp memory/*.cpp machine/*.cpp search/*.cpp)
 fastlock_explorer_sources(kernel kernel/*.cpp kernel/signals/*.cpp)
 fastlock_explorer_sources(files files/*.cpp kernel/io/*.cpp)
@@ -32,8 +32,14 @@ target_include_directories(fastlock_explorer_symbols PUBLIC ${PROJECT_SOURCE_DIR
 target_link_libraries(fastlock_explorer_symbols PRIVATE fastlock_llvm)
 target_compile_options(fastlock_explorer_symbols PRIVATE -O0 -g1)
 
-fastlock_explorer_sources(sources report/*.cpp diagnosis/*.cpp replay/*.cpp audit/*.cpp litmus/*.cpp)
-add_library(fastlock_explorer STATIC ${sources})
+# Its experiments run thousands of schedules.
+fastlock_explorer_sources(sources diagnosis/*.cpp)
+add_library(fastlock_explorer_diagnosis OBJECT ${sources})
+target_link_libraries(fastlock_explorer_diagnosis PRIVATE fastlock_explorer_engine)
+target_compile_options(fastlock_explorer_diagnosis PRIVATE -O2 -g1)
+
+fastlock_explorer_sources(sources report/*.cpp replay/*.cpp audit/*.cpp litmus/*.cpp)
+add_library(fastlock_explorer STATIC ${sources} $<TARGET_OBJECTS:fastlock_explorer_diagnosis>)
 target_link_libraries(fastlock_explorer PUBLIC fastlock_explorer_engine fastlock_explorer_symbols
                       PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(fastlock_explorer PRIVATE -O0 -g1)
