@@ -20,6 +20,12 @@ std::pair<std::size_t, std::size_t> cost(const Outcome& outcome) {
   return {reorderings(outcome.choices), outcome.choices.size()};
 }
 
+// One reordering and one switch, at most.
+bool is_plain(const Outcome& outcome) {
+  const auto [reordered, all] = cost(outcome);
+  return reordered <= 1 && all - reordered <= 1;
+}
+
 // Makes the accesses come in a given order, as far as the threads allow.
 class InSequence final : public Policy {
  public:
@@ -69,7 +75,7 @@ class Shrinker {
       if (ordered) best = shrunk(*ordered);
     }
     start_stage();
-    for (unsigned i = 0; i < other_failures && best.outcome.choices.size() > 1 && !stage_is_spent(); ++i) {
+    for (unsigned i = 0; i < other_failures && !is_plain(best.outcome) && !stage_is_spent(); ++i) {
       Laboratory::Trial trial{2000, effort_ - std::min(effort_, steps_), reorderings(best.outcome.choices) != 0, i + 1};
       const auto other = laboratory_.search(trial, [this](const Outcome& outcome) { return failed_alike(outcome); });
       if (!other) break;
