@@ -3,6 +3,7 @@
 
 import tempfile
 import unittest
+from contextlib import contextmanager
 from pathlib import Path
 
 import trials
@@ -17,6 +18,15 @@ DIFF = "--- a/LICENSE\n+++ b/LICENSE\n@@ -1 +1 @@\n-no such line\n+another\n"
 def shell(method, script, target="x86_64"):
     command = ("sh", str(ROOT / "src/runner/run/verdict.sh"), "run", "PASSED", "sh", "-c", script)
     return trials.Test(target, "heavy", "Some.Case", method, command, ("FASTLOCK_MODE=heavy",))
+
+
+@contextmanager
+def tree_with(name, text):
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / name
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text)
+        yield Path(folder)
 
 
 def fault_from(data):
@@ -62,9 +72,10 @@ class Catches(unittest.TestCase):
     def test_a_missing_barrier_must_be_blamed_on_its_patch(self):
         diff = "--- a/x/l.cpp\n+++ b/x/l.cpp\n@@ -7,3 +7,3 @@\n a\n-b\n+c\n d\n"
         fault = fault_from("Source: x\nMode: heavy\nKind: Missing barrier\n" + diff)
-        self.assertEqual((fault.patched_places, fault.is_missing_barrier), ({"l.cpp:8"}, True))
-        self.assertTrue(fault.is_blamed_by("FAILED\nCause: in f (w.hpp:1)\n  called from g (l.cpp:8)\n"))
-        self.assertFalse(fault.is_blamed_by("Cause: in f (l.cpp:80) and (all.cpp:8)\nLater: g (l.cpp:8)\n"))
+        self.assertTrue(fault.is_missing_barrier)
+        with tree_with("x/l.cpp", "\n" * 6 + "a\nc\nd\n") as root:
+            self.assertTrue(fault.is_blamed_by("FAILED\nCause: in f (w.hpp:1)\n  called from g (l.cpp:8)\n", root))
+            self.assertFalse(fault.is_blamed_by("Cause: in f (l.cpp:80) and (all.cpp:8)\nLater: g (l.cpp:8)\n", root))
         caught = {"one": {method: {"a": shell("explore", "")} for method in trials.METHODS}}
         text, status = report(caught, ["a", "b"], {"one": {"a": True, "b": False}}, {"one"})
         self.assertEqual((status, "for 0 of 1 missing barriers" in text), (1, True))
@@ -73,6 +84,16 @@ class Catches(unittest.TestCase):
 
 
 class Patches(unittest.TestCase):
+    def test_a_patched_line_is_found_where_the_code_has_moved(self):
+        fault = fault_from("Source: x\nMode: heavy\n--- a/l.cpp\n+++ b/l.cpp\n@@ -7,2 +7,2 @@\n a\n-b\n+c\n")
+        with tree_with("l.cpp", "a\nc\n" + "\n" * 7 + "a\nc\n") as root:
+            self.assertEqual(fault.patched_places(root), {"l.cpp:11"})
+
+    def test_a_patched_instruction_has_the_line_of_its_asm_statement(self):
+        fault = fault_from('Source: x\nMode: heavy\n--- a/l.cpp\n+++ b/l.cpp\n@@ -5 +5 @@\n-  "stlr"\n+  "str"\n')
+        with tree_with("l.cpp", 'f();\nasm volatile(\n  "ldr"\n  // Why.\n  "str"\n);\n') as root:
+            self.assertEqual(fault.patched_places(root), {"l.cpp:2"})
+
     def test_a_file_from_another_editor_reads_the_same(self):
         clean = fault_from("Source: a bug\nMode: heavy\n\n" + DIFF)
         self.assertEqual(

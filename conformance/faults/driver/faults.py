@@ -87,7 +87,9 @@ class Hunt:
                 if ending.verdict == Verdict.FAILED:
                     self.saw_failure = True
                 if ending.is_catch and method == "explore":
-                    self.blames.setdefault(fault.name, {})[target] = fault.is_blamed_by(ending.output)
+                    self.blames.setdefault(fault.name, {})[target] = fault.is_blamed_by(
+                        ending.output, self.scratch.root
+                    )
                     if fault.is_missing_barrier and not self.blames[fault.name][target]:
                         progress(ending.output)
                 if ending.is_catch:

@@ -24,27 +24,37 @@ class Fault:
     def changes_a_header(self) -> bool:
         return re.search(r"^\+\+\+ \S+\.hpp$", self.diff, re.MULTILINE) is not None
 
-    @property
-    def patched_places(self) -> set[str]:
-        """As a trace names them: each line that it adds or changes."""
+    def patched_places(self, root: Path) -> set[str]:
+        """As a trace names them: each line that it adds or changes, in the tree that it has been applied to."""
         places: set[str] = set()
-        name, number = "", 0
-        for line in self.diff.splitlines():
-            if line.startswith("+++ "):
-                name = line.rsplit("/", 1)[-1]
-            elif hunk := re.match(r"@@ \S+ \+(\d+)", line):
-                number = int(hunk[1])
-            elif line.startswith("+"):
-                places.add(f"{name}:{number}")
-                number += 1
-            elif not line.startswith(("-", "\\")):
-                number += 1
+        for name, hunks in re.findall(r"^\+\+\+ b/(\S+).*\n((?:(?!--- ).*\n)*)", self.diff, re.MULTILINE):
+            source = (root / name).read_text(encoding="utf-8").splitlines()
+            for stated, body in re.findall(r"^@@ \S+ \+(\d+).*\n((?:[-+ \\].*\n|\n)*)", hunks, re.MULTILINE):
+                lines = [line for line in body.splitlines() if not line.startswith(("-", "\\"))]
+                first = where_applied(source, [line[1:] for line in lines], int(stated) - 1)
+                added = [first + i for i, line in enumerate(lines) if line.startswith("+")]
+                places |= {f"{Path(name).name}:{line_in_debug_information(source, index)}" for index in added}
         return places
 
-    def is_blamed_by(self, report: str) -> bool:
+    def is_blamed_by(self, report: str, root: Path) -> bool:
         """Whether the first cause in the explorer's report names a patched line."""
         cause = re.search(r"^Cause:.*(\n .*)*", report, re.MULTILINE)
-        return cause is not None and not self.patched_places.isdisjoint(re.findall(r"\(([\w.]+:\d+)\)", cause[0]))
+        named = re.findall(r"\(([\w.]+:\d+)\)", cause[0]) if cause else []
+        return not self.patched_places(root).isdisjoint(named)
+
+
+def where_applied(source: list[str], hunk: list[str], stated: int) -> int:
+    """The code may have moved since the patch was made. Git then takes the nearest match."""
+    matches = [index for index in range(len(source)) if source[index : index + len(hunk)] == hunk]
+    return min(matches, key=lambda index: abs(index - stated))
+
+
+def line_in_debug_information(source: list[str], index: int) -> int:
+    """GCC gives every instruction of an asm statement the line on which that statement begins."""
+    first = index
+    while first > 0 and source[first].lstrip().startswith(('"', "//")):
+        first -= 1
+    return (first if source[first].lstrip().startswith("asm") else index) + 1
 
 
 def read_fault(path: Path) -> Fault:
