@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t most_suspects = 24;  // To try on the schedule.
 constexpr std::size_t most_finalists = 5;  // To try in a search.
 constexpr std::size_t most_changes = 4;    // At once.
+constexpr std::uint64_t most_effort = 200'000'000;
 
 class Detective {
  public:
@@ -18,7 +19,7 @@ class Detective {
         original_{failure, laboratory.contended()},
         is_weak_(reorderings(failure.choices) != 0),
         schedules_(std::max<std::uint64_t>(evidence_factor * found_in, 1000)),
-        effort_(effort_to_outdo(failure, found_in)) {}
+        effort_(effort_to_outdo(failure, found_in, most_effort)) {}
 
   void solve(Diagnosis& diagnosis) {
     const std::vector<Suspect> finalists = cures_for(original_, {});

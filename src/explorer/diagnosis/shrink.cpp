@@ -14,6 +14,8 @@ namespace {
 constexpr std::uint64_t effort_per_stage = 15'000'000;  // Instructions.
 constexpr std::uint64_t fewest_runs_per_stage = 10;
 constexpr std::uint64_t fewest_ordered_schedules = 2000;
+// Enough for evidence against a whole default search, of 10,000 schedules, if each has 10,000 instructions.
+constexpr std::uint64_t most_ordered_effort = evidence_factor * 10'000 * 10'000;
 constexpr unsigned other_failures = 12;  // How many more are shrunk, in case the first is a poor place to start from.
 
 std::pair<std::size_t, std::size_t> cost(const Outcome& outcome) {
@@ -68,7 +70,7 @@ class Shrinker {
     if (reorderings(best.outcome.choices) != 0) {
       std::optional<Outcome> ordered = load_earlier(best.outcome);
       Laboratory::Trial trial{std::max(fewest_ordered_schedules, evidence_factor * finding.schedule),
-                              effort_to_outdo(finding.outcome, finding.schedule), false};
+                              effort_to_outdo(finding.outcome, finding.schedule, most_ordered_effort), false};
       if (!ordered)
         ordered = laboratory_.search(trial, [this](const Outcome& outcome) { return failed_alike(outcome); });
       best.ordered_schedules = trial.schedules;
@@ -224,11 +226,10 @@ class Shrinker {
 
 }  // namespace
 
-std::uint64_t effort_to_outdo(const Outcome& failure, std::uint64_t found_in) {
-  constexpr std::uint64_t most = 200'000'000;
+std::uint64_t effort_to_outdo(const Outcome& failure, std::uint64_t found_in, std::uint64_t most) {
   // A failure can cut its schedule short, so one that passes may be several times as long.
-  return std::clamp(4 * evidence_factor * std::min(found_in, most) * std::min(failure.steps, most), effort_per_stage,
-                    most);
+  const std::uint64_t first_search = std::min(std::min(found_in, most) * std::min(failure.steps, most), most);
+  return std::clamp(4 * evidence_factor * first_search, effort_per_stage, most);
 }
 
 std::size_t reorderings(const std::vector<Choice>& choices) {

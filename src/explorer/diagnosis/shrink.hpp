@@ -18,7 +18,7 @@ Shrunk shrink(Laboratory& laboratory, const Finding& finding);
 Outcome simplify(Laboratory& laboratory, const Outcome& failure);
 
 // The instructions for a search that is to run several times as long as the one which found a failure.
-std::uint64_t effort_to_outdo(const Outcome& failure, std::uint64_t found_in);
+std::uint64_t effort_to_outdo(const Outcome& failure, std::uint64_t found_in, std::uint64_t most);
 std::size_t reorderings(const std::vector<Choice>& choices);
 
 }  // namespace fastlock::explorer
