@@ -25,14 +25,13 @@ def tree_with(name, text):
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / name
         file.parent.mkdir(exist_ok=True)
-        file.write_text(text)
+        file.write_bytes(text.encode())
         yield Path(folder)
 
 
 def fault_from(data):
-    with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "some.patch").write_bytes(data.encode())
-        return read_faults(Path(folder), [])[0]
+    with tree_with("some.patch", data) as folder:
+        return read_faults(folder, [])[0]
 
 
 class Catches(unittest.TestCase):
@@ -74,6 +73,7 @@ class Catches(unittest.TestCase):
         fault = fault_from("Source: x\nMode: heavy\nKind: Missing barrier\n" + diff)
         self.assertTrue(fault.is_missing_barrier)
         with tree_with("x/l.cpp", "\n" * 6 + "a\nc\nd\n") as root:
+            self.assertEqual(fault.patched_places(root), {"l.cpp:8"})
             self.assertTrue(fault.is_blamed_by("FAILED\nCause: in f (w.hpp:1)\n  called from g (l.cpp:8)\n", root))
             self.assertFalse(fault.is_blamed_by("Cause: in f (l.cpp:80) and (all.cpp:8)\nLater: g (l.cpp:8)\n", root))
         caught = {"one": {method: {"a": shell("explore", "")} for method in trials.METHODS}}
