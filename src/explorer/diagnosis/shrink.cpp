@@ -228,7 +228,7 @@ class Shrinker {
 
 std::uint64_t effort_to_outdo(const Outcome& failure, std::uint64_t found_in, std::uint64_t most) {
   // A failure can cut its schedule short, so one that passes may be several times as long.
-  const std::uint64_t first_search = std::min(std::min(found_in, most) * std::min(failure.steps, most), most);
+  const std::uint64_t first_search = std::min(found_in, most) * std::min(failure.steps, most);
   return std::clamp(4 * evidence_factor * first_search, effort_per_stage, most);
 }
 

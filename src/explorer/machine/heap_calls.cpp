@@ -83,9 +83,10 @@ void Executor::free_block_of(Heap::Call& call) {
   const bool measures = call.function->role == HeapFunction::Role::measures;
   call.freed_size = measures ? 0 : heap_->free(block);
   if (call.freed_size == 0) {
+    if (!heap_->was_freed(block)) return;
     // As a thread exits, glibc frees the blocks in its cache again.
     const CodeKind caller = heap_->kind_of_code(call.jump);
-    if (!heap_->was_freed(block) || caller == CodeKind::allocator || caller == CodeKind::nameless) return;
+    if (caller == CodeKind::allocator || caller == CodeKind::nameless) return;
     host_.end(measures ? misuse_of_block(Verdict::use_after_free, "an access to {}", block, thread_, log_)
                        : misuse_of_block(Verdict::double_free, "a second free of {}", block, thread_, log_));
     return;
