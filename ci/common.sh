@@ -1,9 +1,19 @@
-# What the ci/ scripts share: errors, and the table of targets. Source it from the root of the checkout.
+# What the ci/ scripts share: errors, Debian's archive, and the table of targets. Source it from the root of the checkout.
 # shellcheck shell=bash
 
 fail() {
   echo "$0: $*" >&2
   exit 2
+}
+
+# The code name of this machine's release, or nothing.
+own_release() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release 2>/dev/null | tr -d "\"'" || true; }
+
+# The address of the mirror from which apt takes this machine's release, or nothing. Debian's have every other release too.
+debian_mirror() {
+  # shellcheck disable=SC2016 # apt expands these.
+  apt-get indextargets --no-release-info --format '$(RELEASE) $(COMPONENT) $(REPO_URI)' |
+    sed -En "s/^($(own_release)|stable|oldstable) main //p" | sed -n 1p
 }
 
 target_rows() { tr -d '\r' <toolchains/targets.txt | grep -Ev '^[[:space:]]*(#|$)'; }

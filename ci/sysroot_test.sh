@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Runs ci/sysroot in a copy, on a made-up machine whose mmdebstrap records its call and writes a few files.
+# Runs ci/sysroot and ci/jdk in a copy, on a made-up machine whose mmdebstrap records its call and writes a few files.
 # shellcheck source=toolchains/cmake/script_test.sh
 source "$(dirname "$0")/../toolchains/cmake/script_test.sh"
 mkdir -p "$scratch"/{checkout,bin,apt/parts,roots}
 cp -r "$(dirname "$0")/../ci" "$(dirname "$0")/../toolchains" "$scratch/checkout"
 cd "$scratch"
-sed -i "s|/etc/os-release|$scratch/os-release|" checkout/ci/sysroot
+sed -i "s|/etc/os-release|$scratch/os-release|" checkout/ci/common.sh
 echo VERSION_CODENAME=bookworm >os-release
 echo "deb file:/one stable main" | tee apt/sources.list apt/parts/{a.list,off.list.disabled} >/dev/null
 echo "Types: deb" >apt/parts/b.sources
@@ -21,6 +21,7 @@ tool() {
   tool checkout/ci/install 'echo "install $*" >>"$SCRATCH/calls"; echo $PPID >"$SCRATCH/pid"'
   tool bin/id 'echo "${USER_ID:-0}"'
   tool bin/apt-config 'echo "list=$SCRATCH/apt/sources.list parts=$SCRATCH/apt/parts/"'
+  tool bin/apt-get 'cat "$SCRATCH/apt/indexes"'
   tool bin/mmdebstrap 'echo "mmdebstrap $*" >>"$SCRATCH/calls"
     while [[ $1 == -* ]]; do shift; done
     cd "$2" && mkdir -p dev "usr/lib/a b" etc || exit
@@ -30,12 +31,14 @@ tool() {
     eval "${THEN:-}"'
 }
 
+script=sysroot
+
 # expect_status STATUS [ARGUMENT...]
 expect_status() {
   local status=0
   : >calls
-  checkout/ci/sysroot "${@:2}" >output 2>&1 || status=$?
-  ((status == $1)) || fail "ci/sysroot ${*:2} exited with $status: $(cat output)"
+  "checkout/ci/$script" "${@:2}" >output 2>&1 || status=$?
+  ((status == $1)) || fail "ci/$script ${*:2} exited with $status: $(cat output)"
 }
 
 # expect_refusal TEXT [ARGUMENT...]
@@ -44,7 +47,7 @@ expect_refusal() {
   before=$(find roots | sort)
   expect_status 2 "${@:2}"
   expect_text output "$1"
-  [[ ! -s calls && $(find roots | sort) == "$before" ]] || fail "ci/sysroot ${*:2} did something"
+  [[ ! -s calls && $(find roots | sort) == "$before" ]] || fail "ci/$script ${*:2} did something"
 }
 
 expect_status 0 --no-install aarch64 "roots/my arm" libuv1-dev libck-dev
@@ -93,6 +96,29 @@ expect_text output "Unable to locate"
   [[ $(ls -A roots/taken) == notes ]] || fail "it mixed its files with others"
   THEN='cp -a ../arm ../twin' expect_status 0 arm64 roots/twin libck-dev
 }
+
+# Another release comes from the mirror that has this machine's own.
+printf '%s\n' "bookworm-security main file:/security/" "nodistro main file:/vendor/" >apt/indexes
+expect_refusal "no source for Debian's main archive" --release trixie riscv64 roots/later libck-dev
+echo "bookworm main file:/mirror/" >>apt/indexes
+expect_status 0 --release trixie riscv64 roots/later libck-dev
+[[ $(tail -n 1 calls) == *"libstdc++6 trixie $scratch/roots/later."*" deb file:/mirror/ trixie main" ]] ||
+  fail "the release or its source is wrong: $(cat calls)"
+expect_status 0 --release=bookworm arm64 roots/own libck-dev
+expect_text calls "$scratch/apt/sources.list"
+expect_refusal "of bookworm arm64, not of trixie arm64" --release trixie arm64 roots/arm libck-dev
+expect_refusal "needs a code name, such as trixie, not '13'" --release 13 arm64 roots/new libck-dev
+expect_refusal "needs a code name" arm64 roots/new libck-dev --release
+
+script=jdk expect_status 0 --no-install riscv64
+expect_text calls "install --no-install"
+expect_text calls "riscv64 --include=libc6-dev,libstdc++6,openjdk-21-jre-headless trixie"
+script=jdk expect_status 0
+[[ $(grep -c ^mmdebstrap calls) == 2 && $(cd checkout/build/jdk && echo *) == "aarch64 riscv64 x86_64" ]] ||
+  fail "ci/jdk did not add the other two: $(cat calls)"
+script=jdk expect_status 0
+[[ ! -s calls ]] || fail "a second run of ci/jdk did something"
+script=jdk expect_refusal "unknown argument 'arm64'" x86_64 arm64
 
 echo 'VERSION_CODENAME="trixie"' >os-release
 expect_status 0 riscv64 roots/new libck-dev
