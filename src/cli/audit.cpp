@@ -6,6 +6,7 @@
 #include "command/explorer_summaries.hpp"
 #include "command/guest_arguments.hpp"
 #include "command/hand_over.hpp"
+#include "command/java_arguments.hpp"
 #include "runner/matrix/exhaustive_tests.hpp"
 #include "runner/matrix/explore_tests.hpp"
 #include "runner/matrix/selection.hpp"
@@ -68,7 +69,14 @@ ExitStatus plan_audit(CommandLine& line) {
   line.option("--ignore", "DIR", "Leave out the source files under this directory", plan.ignored);
   ExhaustiveOptions exhaustive;
   exhaustive.declare(line, "Then run every schedule without each barrier that no sample has caught");
+  JavaArguments java;
+  java.declare(line);
   guest.parse(line);
+  if (java != JavaArguments{}) {
+    if (exhaustive.arguments.is_wanted || !plan.ignored.empty() || !guest.cpu.empty() || !guest.from.empty())
+      throw Error("--exhaustive, --ignore, --cpu and --from cannot go with the options for jcstress tests");
+    hand_over(line, explorer_program, java_audit_subcommand, line.arguments());
+  }
   exhaustive.check();
   if (parse_integer(exhaustive.arguments.reorderings) == 0U)
     throw Error("an audit needs --reorderings 1 or more, because without a reordering no barrier is missed");

@@ -1,5 +1,5 @@
-// fastlock explore, replay and litmus: hands over to fastlock-explorer, which is a program of its own because it links
-// Unicorn (GPLv2).
+// fastlock explore, replay, jcstress and litmus: hands over to fastlock-explorer, which is a program of its own because
+// it links Unicorn (GPLv2).
 #include "command/explorer_summaries.hpp"
 #include "command/hand_over.hpp"
 
@@ -11,6 +11,9 @@ const Subcommand explore_subcommand("explore", explore_summary, [](CommandLine& 
 });
 const Subcommand replay_subcommand("replay", replay_summary, [](CommandLine& line) {
   return hand_over(line, explorer_program, "replay", line.arguments());
+});
+const Subcommand jcstress_subcommand("jcstress", jcstress_summary, [](CommandLine& line) {
+  return hand_over(line, explorer_program, "jcstress", line.arguments());
 });
 const Subcommand litmus_subcommand("litmus", litmus_summary, [](CommandLine& line) {
   return hand_over(line, explorer_program, "litmus", line.arguments());

@@ -32,19 +32,22 @@ void record_search(runner::Results& results, const SearchRecord& record, const f
 
 ExitStatus record_searches(CommandLine& line) {
   const Strings& words = line.arguments();
-  if (words.size() != 6) throw Error("this is for fastlock explore --out, from the same build");
-  const std::string& target = words[2];
-  const std::string program = valid_utf8(words[4]);
+  if (words.size() != 5) throw Error("this is for fastlock explore --out, from the same build");
+  const std::string program = valid_utf8(words[3]);
   const std::string suite(runner::explore_suite);
-  runner::Results results{"unknown", {target}, {program}, {suite}, {}, {runner::new_run(valid_utf8(words[1]))}, {}};
+  runner::Results results{"unknown", {}, {program}, {suite}, {}, {runner::new_run(valid_utf8(words[1]))}, {}};
   runner::Run& run = results.runs[0];
-  run.seed = parse_integer(words[3]);
-  run.exhaustive = words[5];
-  run.toolchains = {{target, "", "the explorer"}};
+  run.seed = parse_integer(words[2]);
+  run.exhaustive = words[4];
 
   std::optional<runner::ResultsDirectory> directory;
   while (const std::optional<SearchRecord> record = read_search_record(std::cin)) {
     if (record->verdict == SearchRecord::planned) {
+      const std::string& target = record->target;
+      if (!contains(results.targets, target)) {
+        results.targets.push_back(target);
+        run.toolchains.push_back({target, "", "the explorer"});
+      }
       const std::string name = join({target, program, suite, valid_utf8(record->name)}, ".");
       results.tests.push_back({{name, target, program, suite}, {}});
       run.selection = digest(run.selection + name);

@@ -29,30 +29,51 @@ void require_directory(const std::string& option, const std::string& path) {
 
 }  // namespace
 
-void GuestArguments::parse(CommandLine& line) {
+void GuestArguments::declare_for_any_program(CommandLine& line) {
   jobs = usable_cores();
-  const Strings guest = line.take_words_after_dashes();
   line.option("--seed", "N", "Each seed gives other schedules (1)", seed, 0, INT64_MAX);
   line.option("--jobs", "N", "Schedules to run at once (one for each core)", jobs, 1, 1024);
-  line.option("--cpu", "C", "On aarch64, llsc or lse (both)", cpu);
   line.option("--env", "NAME=VALUE", "Add to the program's environment, which starts empty", environment);
   line.option("--sysroot", "DIR", "The program's root directory (/, or the cross compiler's for another CPU)", sysroot);
   line.option("--share", "DIR", "Let the program read this directory too", shares);
-  line.option("--from", "SYMBOL", "Begin the schedules at the first call of this function", from);
   line.option("--max-instructions", "N", "The limit for each schedule (50000000)", most_instructions, 1000,
               1'000'000'000);
   line.option("--max-memory", "MIB", "The limit on the memory that the program touches (256)", most_mebibytes, 1,
               32 << 10);
   line.option("--horizon", "MS", "A deadline this near may pass while other threads can run (10)", horizon, 0,
               86'400'000);
+}
+
+void GuestArguments::parse(CommandLine& line) {
+  const Strings guest = line.take_words_after_dashes();
+  declare_for_any_program(line);
+  line.option("--cpu", "C", "On aarch64, llsc or lse (both)", cpu);
+  line.option("--from", "SYMBOL", "Begin the schedules at the first call of this function", from);
   line.flag("--allow-use-after-free", "Do not check for uses of freed memory", allows_use_after_free);
   line.option("PROGRAM", "", "After --, a Linux program and its arguments", arguments);
   line.parse();
   if (!guest.empty() && !arguments.empty()) throw Error(concat("unexpected ", shell_word(arguments[0]), " before --"));
   if (!guest.empty()) arguments = guest;
+  check();
+}
+
+void GuestArguments::check() {
   environment = checked_environment(environment);
   if (!sysroot.empty()) require_directory("--sysroot", sysroot);
   for (const std::string& share : shares) require_directory("--share", share);
+}
+
+Strings GuestArguments::words_of_surroundings() const {
+  Strings all;
+  if (!sysroot.empty()) all.insert(all.end(), {"--sysroot", sysroot});
+  for (const std::string& folder : shares) all.insert(all.end(), {"--share", folder});
+  if (!from.empty()) all.insert(all.end(), {"--from", from});
+  if (most_instructions != 0) all.insert(all.end(), {"--max-instructions", concat(most_instructions)});
+  if (most_mebibytes != 0) all.insert(all.end(), {"--max-memory", concat(most_mebibytes)});
+  if (horizon >= 0) all.insert(all.end(), {"--horizon", concat(horizon)});
+  if (allows_use_after_free) all.emplace_back("--allow-use-after-free");
+  for (const std::string& variable : environment) all.insert(all.end(), {"--env", variable});
+  return all;
 }
 
 }  // namespace fastlock::cli

@@ -8,6 +8,11 @@ namespace fastlock::cli {
 struct GuestArguments {
   // Adds them to those that the caller has declared, and parses the command line. `arguments` may stay empty.
   void parse(CommandLine& line);
+  // Or only those that also serve a command which finds its program itself. After parsing, check() them.
+  void declare_for_any_program(CommandLine& line);
+  void check();
+
+  Strings words_of_surroundings() const;  // The options for its files and limits, as they were given.
 
   std::int64_t seed = 1;
   std::int64_t jobs = 1;

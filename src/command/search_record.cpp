@@ -6,9 +6,9 @@
 namespace fastlock::cli {
 namespace {
 
-std::array<std::string*, 8> fields_of(SearchRecord& record) {
-  return {&record.verdict, &record.name,   &record.reason,       &record.output,
-          &record.repeat,  &record.replay, &record.milliseconds, &record.explanation};
+std::array<std::string*, 9> fields_of(SearchRecord& record) {
+  return {&record.verdict, &record.name,         &record.reason,      &record.output, &record.repeat,
+          &record.replay,  &record.milliseconds, &record.explanation, &record.target};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What fastlock explore --out tells the fastlock command, which alone knows how results are stored.
+// What the explorer's option --out tells the fastlock command, which alone knows how results are stored.
 #pragma once
 
 #include <istream>
@@ -8,7 +8,7 @@
 
 namespace fastlock::cli {
 
-// Its arguments are the directory, the command, the target, the seed, the program's name, and the options of an
+// Its arguments are the directory, the command, the seed, the program's name, and the options of an
 // exhaustive search as one word. Its input is a `planned` record for each search, a `begin` record, and then a record
 // as each search ends. It answers all but the `planned` ones with a byte of output, once the results are written.
 constexpr const char* record_searches_subcommand = "record-searches";
@@ -25,6 +25,7 @@ struct SearchRecord {
   std::string replay{};  // The text of a replay file, or nothing.
   std::string milliseconds{};
   std::string explanation{};  // From explanation_text(), or nothing.
+  std::string target{};       // Only a `planned` one has this and a name.
 };
 
 std::string bytes_of(SearchRecord record);

@@ -34,7 +34,7 @@ target_link_libraries(fastlock_explorer_symbols PRIVATE fastlock_llvm)
 target_compile_options(fastlock_explorer_symbols PRIVATE -O0 -g1)
 
 # Its experiments run thousands of schedules.
-fastlock_explorer_sources(sources diagnosis/*.cpp)
+fastlock_explorer_sources(sources hotspot/*.cpp diagnosis/*.cpp)
 add_library(fastlock_explorer_diagnosis OBJECT ${sources})
 target_link_libraries(fastlock_explorer_diagnosis PRIVATE fastlock_explorer_engine)
 target_compile_options(fastlock_explorer_diagnosis PRIVATE -O2 -g1)
@@ -51,10 +51,12 @@ add_library(fastlock_explorer_debugger STATIC ${sources})
 target_link_libraries(fastlock_explorer_debugger PUBLIC fastlock_explorer)
 target_compile_options(fastlock_explorer_debugger PRIVATE -O1 -g1)
 
+add_subdirectory(jcstress)
+
 fastlock_explorer_sources(sources commands/*.cpp)
 add_executable(fastlock-explorer ${sources})
 set_target_properties(fastlock-explorer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer_debugger fastlock_command)
+target_link_libraries(fastlock-explorer PRIVATE fastlock_explorer_debugger fastlock_explorer_jcstress fastlock_command)
 
 install(TARGETS fastlock-explorer DESTINATION bin)
 
@@ -62,7 +64,8 @@ add_subdirectory(tests/guests)
 set(guests ${CMAKE_CURRENT_BINARY_DIR}/tests/guests)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
-fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} LIBRARIES fastlock_explorer_debugger)
+fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} 
+                        LIBRARIES fastlock_explorer_debugger fastlock_explorer_jcstress)
 add_dependencies(fastlock_explorer_tests fastlock_explorer_guests fastlock-explorer fastlock_cli)
 set_target_properties(fastlock_explorer_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 list(JOIN guest_architectures " " architectures)

@@ -1,4 +1,5 @@
-# Finds the explorer's libraries, as the targets fastlock_unicorn, fastlock_llvm and nlohmann_json::nlohmann_json.
+# Finds the explorer's libraries, as the targets fastlock_unicorn, fastlock_llvm, fastlock_minizip and
+# nlohmann_json::nlohmann_json.
 #
 # It prefers archives, because loading the shared libraries takes a third of the time to the first schedule.
 find_package(nlohmann_json 3.10 REQUIRED)
@@ -31,3 +32,13 @@ target_include_directories(fastlock_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(fastlock_llvm INTERFACE ${llvm_libraries})
 # Debian's archives name Z3, which the explorer never calls, and need not load.
 target_link_options(fastlock_llvm INTERFACE LINKER:--as-needed)
+
+find_path(FASTLOCK_MINIZIP_INCLUDE minizip/unzip.h)
+find_library(FASTLOCK_MINIZIP_LIBRARY NAMES libminizip.a minizip)
+find_package(ZLIB)
+if(NOT FASTLOCK_MINIZIP_INCLUDE OR NOT FASTLOCK_MINIZIP_LIBRARY OR NOT ZLIB_FOUND)
+  message(FATAL_ERROR "The explorer needs minizip and zlib to read jars (Debian package libminizip-dev).")
+endif()
+add_library(fastlock_minizip INTERFACE)
+target_include_directories(fastlock_minizip SYSTEM INTERFACE ${FASTLOCK_MINIZIP_INCLUDE})
+target_link_libraries(fastlock_minizip INTERFACE ${FASTLOCK_MINIZIP_LIBRARY} ZLIB::ZLIB)

@@ -26,7 +26,8 @@ class Audit {
 
   std::vector<SiteResult> run() {
     for_each_trial(1, "nothing weakened", [&](std::size_t trial, std::size_t) {
-      surveys_[trial] = WeakenedMachine(trials_[trial].launch, sites_).survey(trials_[trial].schedules, options_.seed);
+      surveys_[trial] = WeakenedMachine(trials_[trial].launch, sites_, trials_[trial].snapshot)
+                            .survey(trials_[trial].schedules, options_.seed);
     });
     for (const Survey& survey : surveys_) {
       for (std::size_t site = 0; site < results_.size(); ++site) {
@@ -71,7 +72,7 @@ class Audit {
           for (std::size_t index = part; index < shares[trial].size(); index += parts) {
             const auto [site, schedules] = shares[trial][index];
             if (is_caught_before(site, trial)) continue;
-            if (!machine) machine.emplace(trials_[trial].launch, sites_);
+            if (!machine) machine.emplace(trials_[trial].launch, sites_, trials_[trial].snapshot);
             const auto failure = machine->search_without(site, surveys_[trial], schedules, mix(options_.seed) + round);
             if (failure) note_catch(site, trial, *failure);
           }

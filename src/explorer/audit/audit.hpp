@@ -15,8 +15,9 @@ struct Trial {
   std::string scenario;  // As a comment in the source names it.
   std::string name;      // For the table.
   Launch launch;
-  std::uint64_t schedules = 0;  // With nothing weakened.
-  bool is_too_large = false;    // For an exhaustive search.
+  std::uint64_t schedules = 0;                 // With nothing weakened.
+  bool is_too_large = false;                   // For an exhaustive search.
+  std::shared_ptr<const Snapshot> snapshot{};  // Spares each machine the start-up, whose sites then go unseen.
 };
 
 struct AuditOptions {

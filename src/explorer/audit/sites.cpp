@@ -25,19 +25,6 @@ bool is_one_step_update(const Instruction& instruction) {
   return instruction.operation >= Operation::update && instruction.operation <= Operation::swap_as_store;
 }
 
-std::vector<Ordering> orderings_of(const Instruction& instruction) {
-  if (instruction.order.locked) return {Ordering::lock};
-  if (instruction.operation == Operation::fence) {
-    if (instruction.fence == Fence{}) return {};
-    return {Ordering::fence};
-  }
-  std::vector<Ordering> orderings;
-  if (instruction.order.acquire) orderings.push_back(Ordering::acquire);
-  if (instruction.order.release) orderings.push_back(Ordering::release);
-  if (orderings.empty() && (is_exclusive(instruction) || is_one_step_update(instruction))) return {Ordering::none};
-  return orderings;
-}
-
 // The RISC-V manual promises no ordering for sc.aq or lr.rl. That does no harm if the other half of the pair has the
 // same ordering. `partner` is that half's, if there is one. Arm has no such instructions.
 bool is_lone(const Instruction& instruction, Order partner) {
@@ -242,6 +229,19 @@ BarrierSites find_sites(const Isa& isa, std::span<const Module> modules, const C
     }
   }
   return all;
+}
+
+std::vector<Ordering> orderings_of(const Instruction& instruction) {
+  if (instruction.order.locked) return {Ordering::lock};
+  if (instruction.operation == Operation::fence) {
+    if (instruction.fence == Fence{}) return {};
+    return {Ordering::fence};
+  }
+  std::vector<Ordering> orderings;
+  if (instruction.order.acquire) orderings.push_back(Ordering::acquire);
+  if (instruction.order.release) orderings.push_back(Ordering::release);
+  if (orderings.empty() && (is_exclusive(instruction) || is_one_step_update(instruction))) return {Ordering::none};
+  return orderings;
 }
 
 Instruction without(Ordering ordering, Instruction instruction) {

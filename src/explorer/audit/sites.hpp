@@ -43,6 +43,7 @@ struct BarrierSites {
 BarrierSites find_sites(const Isa& isa, std::span<const Module> modules, const CpuModel& cpu,
                         const std::vector<std::string>& ignored);
 
+std::vector<Ordering> orderings_of(const Instruction& instruction);  // An atomic one with none has Ordering::none.
 Instruction without(Ordering ordering, Instruction instruction);
 
 }  // namespace fastlock::explorer

@@ -17,8 +17,9 @@ Launch intercepted(Launch launch, Interceptor* interceptor) {
 
 }  // namespace
 
-WeakenedMachine::WeakenedMachine(const Launch& launch, const BarrierSites& sites)
-    : sites_(sites), launch_(intercepted(launch, this)), reach_(sites.all.size()), machine_(launch_) {
+WeakenedMachine::WeakenedMachine(const Launch& launch, const BarrierSites& sites,
+                                 const std::shared_ptr<const Snapshot>& snapshot)
+    : sites_(sites), launch_(intercepted(launch, this)), reach_(sites.all.size()), machine_(launch_, snapshot) {
   for (const auto& [pc, instruction] : sites.instructions) watched_[pc].instruction = &instruction;
   for (const Address pc : sites.entries) watched_[pc].is_entry = true;
   for (std::size_t site = 0; site < sites.all.size(); ++site) {

@@ -32,7 +32,8 @@ struct UnweakenedEnding {
 class WeakenedMachine final : Interceptor {
  public:
   // The sites and the launch's program must outlive it.
-  WeakenedMachine(const Launch& launch, const BarrierSites& sites);
+  WeakenedMachine(const Launch& launch, const BarrierSites& sites,
+                  const std::shared_ptr<const Snapshot>& snapshot = {});
 
   // Both throw UnweakenedEnding. Each result depends on nothing but the arguments.
   Survey survey(std::uint64_t schedules, std::uint64_t seed);

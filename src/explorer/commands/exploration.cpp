@@ -7,9 +7,7 @@
 #include "base/stop_request.hpp"
 #include "explorer/commands/exhaustion.hpp"
 #include "explorer/core/scripted_policy.hpp"
-#include "explorer/diagnosis/shrink.hpp"
 #include "explorer/machine/machine.hpp"
-#include "explorer/program/symbols.hpp"
 #include "explorer/replay/rerun.hpp"
 #include "explorer/report/trace.hpp"
 
@@ -322,33 +320,8 @@ class Exploration {
     return command + " " + guest_words(guest_.arguments(), more_);
   }
 
-  Replay replay_of(const Finding& finding, const Shrunk& shrunk) const {
-    return {.path = guest_.path(),
-            .sha256 = sha256(guest_.program().file),
-            .architecture = std::string(isa_.name),
-            .cpu = std::string(launch_.cpu->name),
-            .arguments = launch_.arguments,
-            .environment = launch_.environment,
-            .contended = shrunk.contended,
-            .choices = shrunk.outcome.choices,
-            .ordered_schedules = shrunk.ordered_schedules,
-            .verdict = shrunk.outcome.ending.verdict,
-            .steps = shrunk.outcome.steps,
-            .guest_path = launch_.path,
-            .directory = launch_.directory,
-            .sysroot = fs::weakly_canonical(guest_.sysroot()),
-            .from = guest_.arguments().from,
-            .waits_for_mark = launch_.waits_for_mark,
-            .step_limit = launch_.step_limit,
-            .memory_limit = launch_.memory_limit,
-            .found_in = finding.schedule,
-            .shrinker_gave_up = shrunk.gave_up,
-            .checks_heap = launch_.checks_heap,
-            .horizon = launch_.horizon};
-  }
-
   void report_finding(const Finding& finding) {
-    const Replay replay = replay_of(finding, shrink(*std::make_unique<Laboratory>(launch_, finding.snapshot), finding));
+    const Replay replay = guest_.shrunk_replay(launch_, finding);
     Rerun shown = rerun(guest_.program(), replay, launch_.files);
     if (replay.verdict == Verdict::unsupported) {
       report_.status = ExitStatus::error;

@@ -129,6 +129,14 @@ std::vector<const CpuModel*> Guest::cpus() const {
                                    : concat("--cpu takes llsc or lse, not ", shell_word(printable(given_.cpu))));
 }
 
+Replay Guest::shrunk_replay(const Launch& launch, const Finding& finding) const {
+  Replay replay = replay_of(launch, finding, shrink(*std::make_unique<Laboratory>(launch, finding.snapshot), finding));
+  replay.path = path_;
+  replay.sysroot = fs::weakly_canonical(sysroot_);
+  replay.from = given_.from;
+  return replay;
+}
+
 std::string Guest::note() const {
   std::string text;
   if (!given_.allows_use_after_free && program_.interpreter.empty()) {
@@ -143,15 +151,7 @@ std::string Guest::note() const {
 }
 
 std::string guest_words(const cli::GuestArguments& guest, const Strings& more) {
-  Strings all;
-  if (!guest.sysroot.empty()) all.insert(all.end(), {"--sysroot", guest.sysroot});
-  for (const std::string& folder : guest.shares) all.insert(all.end(), {"--share", folder});
-  if (!guest.from.empty()) all.insert(all.end(), {"--from", guest.from});
-  if (guest.most_instructions != 0) all.insert(all.end(), {"--max-instructions", concat(guest.most_instructions)});
-  if (guest.most_mebibytes != 0) all.insert(all.end(), {"--max-memory", concat(guest.most_mebibytes)});
-  if (guest.horizon >= 0) all.insert(all.end(), {"--horizon", concat(guest.horizon)});
-  if (guest.allows_use_after_free) all.emplace_back("--allow-use-after-free");
-  for (const std::string& variable : guest.environment) all.insert(all.end(), {"--env", variable});
+  Strings all = guest.words_of_surroundings();
   all.emplace_back("--");
   all.insert(all.end(), guest.arguments.begin(), guest.arguments.end());
   all.insert(all.end(), more.begin(), more.end());

@@ -3,7 +3,8 @@
 
 #include "command/guest_arguments.hpp"
 #include "explorer/commands/commands.hpp"
-#include "explorer/program/program.hpp"
+#include "explorer/replay/replay_file.hpp"
+#include "explorer/search/search.hpp"
 
 namespace fastlock::explorer {
 
@@ -26,6 +27,8 @@ class Guest {
   // Whether the last variable of its environment is an LD_BIND_NOW that the user did not ask for.
   bool binds_early(const Launch& launch) const;
   std::vector<const CpuModel*> cpus() const;
+  // Of what a search of one of its launches has found. It lacks the files.
+  Replay shrunk_replay(const Launch& launch, const Finding& finding) const;
   // What the user must know about how the program is run, as lines; or nothing.
   std::string note() const;
 

@@ -15,7 +15,8 @@
 
 namespace fastlock::explorer {
 
-ResultsOut::ResultsOut(const Strings& arguments, const Strings& searches) : directory_(arguments.at(0)) {
+ResultsOut::ResultsOut(const Strings& arguments, const std::vector<cli::SearchRecord>& planned)
+    : directory_(arguments.at(0)) {
   Strings command{this_program().replace_filename("fastlock"), cli::record_searches_subcommand};
   command.insert(command.end(), arguments.begin(), arguments.end());
   std::vector<char*> words;
@@ -44,7 +45,10 @@ ResultsOut::ResultsOut(const Strings& arguments, const Strings& searches) : dire
   close(ends[1]);
   if (error != 0) throw Error(concat("--out needs ", command[0], ": ", std::generic_category().message(error)));
 
-  for (const std::string& name : searches) send({cli::SearchRecord::planned, name});
+  for (cli::SearchRecord record : planned) {
+    record.verdict = cli::SearchRecord::planned;
+    send(record);
+  }
   add({cli::SearchRecord::begin});
 }
 

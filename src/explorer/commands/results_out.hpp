@@ -11,12 +11,12 @@ namespace fastlock::explorer {
 class ResultsOut {
  public:
   // `arguments` are those of cli::record_searches_subcommand.
-  ResultsOut(const Strings& arguments, const Strings& searches);
+  ResultsOut(const Strings& arguments, const std::vector<cli::SearchRecord>& planned);
   ResultsOut(const ResultsOut&) = delete;
   ResultsOut& operator=(const ResultsOut&) = delete;
   ~ResultsOut() { finish(); }
 
-  // In the order of `searches`.
+  // In the order of `planned`.
   void add(const cli::SearchRecord& record);
 
  private:

@@ -45,6 +45,7 @@ void EventLog::step(ThreadId thread, Address pc, std::uint64_t steps) {
   }
   here.site.pc = pc;
   here.site.step = steps;
+  if (runtime_) here.site.place = runtime_->follow(thread, pc);
 }
 
 void EventLog::keep_jumps(ThreadId thread) {
@@ -90,6 +91,11 @@ void EventLog::add_at(Site site, Event event) {
   event.site = site;
   if (event.address != 0 && !place(event.thread).is_child) event.origin = origin_of(event.address);
   if (event.size == 8) event.value_origin = origin_of(event.value);
+  if (runtime_ && event.address != 0) {
+    const Runtime::Labels labels = runtime_->label_access(event.address, event.size, event.value);
+    event.origin.label = labels.of_address;
+    event.value_origin.label = labels.of_value;
+  }
   events_.push_back(std::move(event));
 }
 
@@ -104,6 +110,7 @@ void EventLog::forget_threads() {
   places_.clear();
   memory_ = {};
   misuse_.reset();
+  if (runtime_) runtime_->forget_run();
 }
 
 void EventLog::add_region(MemoryLog::Region::Kind kind, ThreadId thread, Address begin, Address end) {

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "explorer/core/basics.hpp"
 #include "explorer/core/memory_log.hpp"
 #include "explorer/core/order.hpp"
+#include "explorer/core/runtime.hpp"
 
 namespace fastlock::explorer {
 
@@ -59,6 +61,9 @@ inline bool overlap(const Event& a, const Event& b) {
 
 class EventLog {
  public:
+  void set_runtime(std::unique_ptr<Runtime> runtime) { runtime_ = std::move(runtime); }
+  const Runtime* runtime() const { return runtime_.get(); }
+
   // Follows each thread through calls and returns. `stack` is read only for a call.
   void step(ThreadId thread, Address pc, std::uint64_t steps);
   void call(ThreadId thread, Address return_address, Address stack);
@@ -145,6 +150,7 @@ class EventLog {
   void enter(Place& place, const Frame& frame);
   void leave(Place& place);
 
+  std::unique_ptr<Runtime> runtime_;
   std::deque<Event> events_;
   bool was_cut_ = false;
   std::uint64_t forgotten_ = 0;  // Events.

@@ -16,6 +16,7 @@ struct Site {
   std::uint32_t frame = 0;
   std::uint32_t jumps = 0;  // Names those that led to it within its frame, if they were kept.
   std::uint64_t step = 0;   // How many instructions the schedule had begun.
+  std::uint32_t place = 0;  // The Runtime's number for it.
 };
 
 // What an address was part of, at one moment.
@@ -23,6 +24,7 @@ struct Origin {
   std::uint32_t region = 0;  // 0 if none.
   Address frame = 0;         // On a stack: the canonical address of the call's frame, and where its function was.
   Address pc = 0;
+  std::uint32_t label = 0;  // The Runtime's number for it.
 };
 
 class MemoryLog {

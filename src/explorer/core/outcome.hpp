@@ -19,11 +19,12 @@ enum class Verdict : std::uint8_t {
   limit,
   unsupported,
   use_after_free,
-  double_free
+  double_free,
+  outcome  // A harness reported one that it may not have.
 };
-constexpr std::array<std::string_view, 10> verdict_names{"passed",         "abort",      "crash", "exit",
-                                                         "deadlock",       "livelock",   "limit", "unsupported",
-                                                         "use after free", "double free"};
+constexpr std::array<std::string_view, 11> verdict_names{"passed",         "abort",       "crash",  "exit",
+                                                         "deadlock",       "livelock",    "limit",  "unsupported",
+                                                         "use after free", "double free", "outcome"};
 
 constexpr std::string_view name_of(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
 constexpr bool is_failure(Verdict verdict) {

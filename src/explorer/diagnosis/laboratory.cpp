@@ -2,6 +2,7 @@
 #include "explorer/diagnosis/laboratory.hpp"
 
 #include "explorer/core/scripted_policy.hpp"
+#include "explorer/hotspot/java_runtime.hpp"
 #include "explorer/search/sampler.hpp"
 
 namespace fastlock::explorer {
@@ -61,7 +62,9 @@ class Laboratory::HeldWindows final : public Policy {
 };
 
 Laboratory::Laboratory(const Launch& launch, const std::shared_ptr<const Snapshot>& snapshot)
-    : launch_(with_interceptor(launch, this)), machine_(launch_, snapshot) {}
+    : launch_(with_interceptor(launch, this)), machine_(launch_, snapshot) {
+  if (launch.harness) log_.set_runtime(hotspot::java_runtime(machine_, isa()));
+}
 
 void Laboratory::set_contended(const std::vector<Address>& cells) {
   if (cells != contended_) machine_.set_contended(contended_ = cells);
@@ -103,7 +106,8 @@ const Instruction* Laboratory::intercept(Address pc, ThreadId thread, bool) {
   if (const auto call = calls_by_return_.find(pc); call != calls_by_return_.end()) progress.calls.erase(call->second);
   if (found->second.is_call) progress.calls.insert(pc);
   const auto is_here = [&](const CodePlace& place) {
-    return place.pc == pc && (place.call == 0 || progress.calls.contains(place.call));
+    return place.pc == pc && (place.call == 0 || progress.calls.contains(place.call)) &&
+           (place.bytecode == 0 || place.bytecode == log_.runtime()->current_bytecode());
   };
   changed_ = found->second;
   for (const Change& change : changes_) {

@@ -13,6 +13,7 @@ namespace fastlock::explorer {
 struct CodePlace {
   Address pc = 0;
   Address call = 0;
+  Address bytecode = 0;  // In an interpreter, the one that it is carrying out.
 
   auto operator<=>(const CodePlace&) const = default;
 };

@@ -56,7 +56,8 @@ class Suspects {
 
   const Event& at(std::size_t index) const { return *order_.accesses()[index]; }
   bool is_subject(std::size_t i) const {
-    return !at(i).order.kernel && !(has_source_ && names_.where(at(i).site).in_library);
+    return !at(i).order.kernel && !(has_source_ && names_.where(at(i).site).in_library) &&
+           !names_.is_bookkeeping(at(i));
   }
 
   std::optional<std::size_t> source_of(std::size_t load) const {
@@ -66,7 +67,9 @@ class Suspects {
 
   CodePlace place_of(std::size_t i) const {
     const Names::Where& where = names_.where(at(i).site);
-    return {at(i).site.pc, where.in_library || where.pc == at(i).site.pc ? 0 : where.pc};
+    const Runtime::Place* managed = names_.managed_place(at(i).site);
+    return {at(i).site.pc, where.in_library || where.pc == at(i).site.pc ? 0 : where.pc,
+            managed ? managed->bytecode : 0};
   }
 
   // Accesses with the same answer are copies of one in the source.
@@ -101,7 +104,8 @@ class Suspects {
 
   void add(Remedy::Kind kind, std::size_t first, std::size_t second, std::size_t witness, int likelihood) {
     const std::size_t changed = kind == acquire ? first : second;
-    if (at(changed).order.kernel) return;
+    if (at(changed).order.kernel || names_.is_bookkeeping(at(changed)) || names_.where(at(changed).site).is_aside)
+      return;
     Change change{kind, {place_of(changed)}};
     if (kind == window) change.openings = {place_of(first)};
     const auto known = std::ranges::find_if(all_, [&](const Suspect& other) {

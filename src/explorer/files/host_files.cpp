@@ -1,6 +1,8 @@
 // The host's files that a program may read, under the names by which it sees them.
 #include "explorer/files/host_files.hpp"
 
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,6 +48,26 @@ FileFacts facts_on_host(const fs::path& path) {
 
 }  // namespace
 
+FileBytes::FileBytes(std::string bytes) {
+  const auto own = std::make_shared<const std::string>(std::move(bytes));
+  bytes_ = *own;
+  owner_ = own;
+}
+
+// A smaller one is copied, so that a build which rewrites it does not change a running search.
+FileBytes FileBytes::of_file(const fs::path& file, std::uint64_t size) {
+  constexpr std::uint64_t large = 100 * limits::mebibyte;
+  if (size < large) return read_file(file, limits::program_file);
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  close(descriptor);
+  if (start == MAP_FAILED) throw Error(concat("cannot read ", shell_word(printable(file.string()))));
+  FileBytes mapped;
+  mapped.owner_ = std::shared_ptr<void>(start, [size](void* address) { munmap(address, size); });
+  mapped.bytes_ = {static_cast<const char*>(start), size};
+  return mapped;
+}
+
 HostFiles::HostFiles(const fs::path& sysroot, const std::vector<fs::path>& shared)
     : sysroot_(fs::weakly_canonical(fs::absolute(sysroot))) {
   behind_["/"] = {sysroot_};
@@ -74,6 +96,16 @@ std::string HostFiles::guest_path(const fs::path& host) const {
   return real == sysroot_ ? "/" : "/" + real.lexically_relative(sysroot_).string();
 }
 
+void HostFiles::mount(std::string folder, FileSource& source) {
+  mount_point_ = std::move(folder);
+  mounted_ = &source;
+}
+
+std::optional<std::string> HostFiles::path_in_mount(const std::string& path) const {
+  if (!mounted_ || !is_within(path, mount_point_)) return std::nullopt;
+  return path == mount_point_ ? "/" : path.substr(mount_point_.size());
+}
+
 bool HostFiles::leads_to_share(const std::string& path) const {
   return std::ranges::any_of(shared_, [&](const auto& share) { return is_within(share.first, path); });
 }
@@ -87,6 +119,7 @@ FileRecord& HostFiles::record(const std::string& path) {
 FileRecord HostFiles::look_on_host(const std::string& path) {
   if (path == "/") return {{FileKind::directory}};
   if (sysroot_.empty()) return {};
+  if (const auto inner = path_in_mount(path)) return {mounted_->facts(*inner)};
   const std::string parent = fs::path(path).parent_path();
   record(parent);
   std::vector<fs::path> places;
@@ -115,6 +148,7 @@ Strings HostFiles::entries(const std::string& directory) {
   const std::lock_guard held(mutex_);
   std::optional<Strings>& known = record(directory).entries;
   if (known) return *known;
+  if (const auto inner = path_in_mount(directory)) return known.emplace(mounted_->entries(*inner));
   std::set<std::string> names;
   for (const fs::path& place : behind_[directory]) {
     std::error_code unreadable;
@@ -133,7 +167,8 @@ std::string_view HostFiles::contents(const std::string& file) {
   FileRecord& known = record(file);
   if (known.contents) return *known.contents;
   if (sysroot_.empty()) throw Error(concat("the program reads ", shell_word(printable(file)), ", which was not saved"));
-  return known.contents.emplace(read_file(known.host_path, limits::program_file));
+  if (const auto inner = path_in_mount(file)) return known.contents.emplace(std::string(mounted_->contents(*inner)));
+  return known.contents.emplace(FileBytes::of_file(known.host_path, known.facts.size));
 }
 
 }  // namespace fastlock::explorer

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -39,12 +40,27 @@ class FileSource {
   virtual std::string_view contents(const std::string& file) = 0;
 };
 
+// Copies share the bytes.
+class FileBytes {
+ public:
+  FileBytes(std::string bytes);  // NOLINT(google-explicit-constructor)
+  // A large file is mapped, so that only the parts that are used take memory. Throws Error.
+  static FileBytes of_file(const fs::path& file, std::uint64_t size);
+  operator std::string_view() const { return bytes_; }  // NOLINT(google-explicit-constructor)
+
+ private:
+  FileBytes() = default;
+
+  std::shared_ptr<const void> owner_;
+  std::string_view bytes_;
+};
+
 // What was learnt of one path.
 struct FileRecord {
   FileFacts facts{};
-  std::string host_path{};                // Of a file that was read,
-  std::optional<std::string> contents{};  // and its bytes.
-  std::optional<Strings> entries{};       // Of a directory that was listed.
+  std::string host_path{};              // Of a file that was read, unless it is a mounted one,
+  std::optional<FileBytes> contents{};  // and its bytes.
+  std::optional<Strings> entries{};     // Of a directory that was listed.
 };
 
 // Several jobs share one. It asks the host about a path only once, so every schedule gets the same answer.
@@ -54,6 +70,9 @@ class HostFiles final : public FileSource {
   explicit HostFiles(std::map<std::string, FileRecord> records = {}) : records_(std::move(records)) {}
   // The root has the sysroot's files, and each shared folder is at the path that it has on the host.
   HostFiles(const fs::path& sysroot, const std::vector<fs::path>& shared);
+
+  // Puts files that the host does not have in a folder of the root. `source` must outlive this.
+  void mount(std::string folder, FileSource& source);
 
   // Where the program sees a host path that is in one of those.
   std::string guest_path(const fs::path& host) const;
@@ -68,11 +87,14 @@ class HostFiles final : public FileSource {
  private:
   FileRecord& record(const std::string& path);
   FileRecord look_on_host(const std::string& path);
+  std::optional<std::string> path_in_mount(const std::string& path) const;
   bool leads_to_share(const std::string& path) const;
 
   std::mutex mutex_;
   std::map<std::string, FileRecord> records_;
   fs::path sysroot_;
+  std::string mount_point_;
+  FileSource* mounted_ = nullptr;
   std::map<std::string, fs::path> shared_;
   // The host's directories behind each of the program's, first the one that wins. No link is among their parts, which
   // is why no path can lead out of them.

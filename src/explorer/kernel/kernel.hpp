@@ -26,6 +26,7 @@ struct CallResult {
     repeats,  // The call is made again, after a signal's handler.
     leaves_handler,
     begins_schedules,
+    awaits_cue,  // Start-up pauses, and then the call is made again.
   };
 
   std::int64_t value = 0;

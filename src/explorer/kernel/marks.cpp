@@ -4,13 +4,14 @@
 
 #include <cerrno>
 
-#include "explorer/kernel/kernel.hpp"
+#include "explorer/kernel/rounds.hpp"
 
 namespace fastlock::explorer {
 namespace {
 
 CallResult speak_to_search(Kernel& kernel, std::uint64_t request, Address text) {
   enum Request : std::uint8_t { expects = 1, has_seen, begins, ends };
+  if (kernel.launch.harness && request > ends) return serve_harness(kernel, static_cast<HarnessRequest>(request), text);
   require(request >= expects && request <= ends, EINVAL);
   if (request == begins) return {.then = CallResult::Then::begins_schedules};
   Reports& reports = kernel.state.reports;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 #include "explorer/core/reports.hpp"
 #include "explorer/kernel/io/open_file.hpp"
@@ -136,7 +137,18 @@ struct KernelState {
     std::uint64_t overrun = 0;
   };
 
+  // Of a harness. No exhaustive search runs one, so these are not hashed.
+  struct Rounds {
+    std::size_t cues = 0;  // That it has taken.
+    bool awaits_cue = false;
+    Shared<std::set<ThreadId>> actors{};
+    std::uint64_t round = 0;
+    Nanoseconds released_at = never;
+    std::uint64_t steps = 0;  // That the actors have run since then.
+  };
+
   RunQueue run_queue;
+  Rounds rounds;
   Nanoseconds skipped = 0;
   std::uint64_t clock_reads = 0;
   std::vector<Timer> timers;

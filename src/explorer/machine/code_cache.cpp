@@ -8,7 +8,9 @@
 namespace fastlock::explorer {
 namespace {
 constexpr Address no_pc = ~Address{0};
-}
+
+std::uint64_t key_of(std::uint32_t word, unsigned size) { return (word & low_bytes(size)) * 8 + size; }
+}  // namespace
 
 CodeCache::CodeCache(const Isa& isa, const AddressSpace& space, const Revision& revision)
     : isa_(isa),
@@ -20,9 +22,16 @@ CodeCache::CodeCache(const Isa& isa, const AddressSpace& space, const Revision& 
   *last_ = {.pc = no_pc, .reads = 0, .writes = 0, .is_call = false, .instruction = nullptr, .next = last_};
 }
 
-Instruction CodeCache::meaning_at(Address pc) const {
+// The disassembler is slow, and a large program has each word at many addresses.
+Instruction CodeCache::meaning_at(Address pc) {
+  const std::uint32_t word = first_word(bytes_at(pc));
+  for (const unsigned size : {2U, 4U}) {
+    if (const auto known = meanings_.find(key_of(word, size)); known != meanings_.end()) return *known->second;
+  }
   Instruction instruction = isa_.decode(disassembler_, bytes_at(pc));
-  if (orders_generously_) isa_.order_generously(first_word(bytes_at(pc)), instruction);
+  if (orders_generously_) isa_.order_generously(word, instruction);
+  if (instruction.size != 0 && isa_.smallest_instruction > 1)
+    meanings_[key_of(word, instruction.size)] = &*instructions_.insert(instruction).first;
   return instruction;
 }
 

@@ -73,7 +73,7 @@ class CodeCache {
   };
 
   [[gnu::noinline]] Step* follow_jump(Address pc);
-  Instruction meaning_at(Address pc) const;
+  Instruction meaning_at(Address pc);
   std::size_t slot_of(Address pc) const { return first_slots_[pc / page::size] + (pc % page::size >> alignment_bits_); }
   std::span<const std::uint8_t> bytes_at(Address pc) const { return {space_.host(pc), longest_instruction}; }
 
@@ -90,6 +90,7 @@ class CodeCache {
   Step* last_ = &steps_[0];
   Step* expected_ = last_;
   std::unordered_set<Instruction, Hash> instructions_;  // Many mean the same, which keeps them in the host's cache.
+  std::unordered_map<std::uint64_t, const Instruction*> meanings_;  // By their bytes, except on x86.
   std::map<Address, Page> pages_;
   Instruction uncached_;
   std::bitset<std::size_t{1} << 20> watched_;

@@ -1,4 +1,5 @@
 // How the machine finds out that spinning and sleeping threads will never get any further.
+#include "explorer/kernel/rounds.hpp"
 #include "explorer/kernel/time.hpp"
 #include "explorer/machine/machine.hpp"
 
@@ -28,7 +29,8 @@ void Machine::probe_for_livelock() {
   };
   if (!std::ranges::all_of(run_queue().runnable(), is_stuck)) {
     compute_for(kernel_, 1000);  // A spin that counts is never stuck, and may be waiting for a sleeper.
-  } else if (!sleepers_are_stuck() && !skip_to_deadline(kernel_)) {
+  } else if ((!kernel_.state.rounds.actors->empty() && !has_actor_with_deadline()) ||
+             (!sleepers_are_stuck() && !skip_to_deadline(kernel_))) {
     end({Verdict::livelock, 0, "livelock: a spin can never end, because no thread is left to change what it reads"});
   }
 }
@@ -57,6 +59,39 @@ bool Machine::sleepers_are_stuck() {
   end({Verdict::livelock, 0,
        "livelock: a thread keeps sleeping and looking, and no thread is left to change what it sees"});
   return true;
+}
+
+bool Machine::has_actor_with_deadline() {
+  return std::ranges::any_of(run_queue().waits(), [this](const Wait& wait) {
+    return wait.deadline != never && is_unfinished_actor(kernel_.state, wait.thread);
+  });
+}
+
+// A VM's timers never stop, and its interpreter counts the turns of a spin, so a hang there can seldom be proven.
+void Machine::watch_actors(Turn turn) {
+  KernelState::Rounds& rounds = kernel_.state.rounds;
+  const std::uint64_t steps = executor().steps() - std::exchange(steps_at_turn_, executor().steps());
+  if (rounds.released_at == never) return;
+  if (rounds.actors->contains(running_)) rounds.steps += steps;
+  const bool is_idle = run_queue().runnable().empty();
+  if (kernel_.now() - rounds.released_at > limits::seconds_of_round * one_second && (is_idle || turn == Turn::yield)) {
+    end({is_idle ? Verdict::deadlock : Verdict::livelock, 0,
+         concat(is_idle ? "deadlock" : "livelock", ": the actors have not finished after ", limits::seconds_of_round,
+                " seconds of virtual time")});
+  }
+  const bool loads_classes = phase_ == Phase::starting && rounds.round <= 2;
+  const std::uint64_t most_steps = limits::steps_of_round * (loads_classes ? 20 : 1);
+  if (rounds.steps > most_steps && spins_.probing() && turn == Turn::yield && rounds.actors->contains(running_)) {
+    end({Verdict::livelock, 0,
+         concat("livelock: the actors still spin after ", most_steps / 1'000'000, " million instructions")});
+  }
+}
+
+Ending Machine::judge_hang(Ending hang) {
+  const std::string& outcome = launch_.harness->outcome_of_hang;
+  if (outcome.empty() || kernel_.state.rounds.round == 0) return hang;
+  kernel_.state.reports.seen[outcome] = 1;
+  return launch_.harness->accepts(outcome) ? Ending{} : std::move(hang);
 }
 
 void Machine::shared_value_changed() {

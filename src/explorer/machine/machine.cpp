@@ -3,6 +3,7 @@
 
 #include "explorer/core/scripted_policy.hpp"
 #include "explorer/kernel/mappings.hpp"
+#include "explorer/kernel/rounds.hpp"
 #include "explorer/kernel/time.hpp"
 
 namespace fastlock::explorer {
@@ -29,14 +30,20 @@ Machine::Machine(const Launch& launch, EventLog* log)
 }
 
 Machine::Machine(const Launch& launch, const std::shared_ptr<const Snapshot>& snapshot) : Machine(launch) {
-  if (!snapshot) return;
-  kernel_.state = snapshot->kernel;
-  kernel_.space(0).load(snapshot->memory);
-  kernel_.heap.load(*snapshot->heap);
+  if (snapshot) take_over(*snapshot);
+}
+
+void Machine::take_over(const Snapshot& snapshot) {
+  core_ = &cores_.front();
+  model_.start(nullptr);
+  kernel_.state = snapshot.kernel;
+  kernel_.space(0).load(snapshot.memory);
+  kernel_.heap.load(*snapshot.heap);
   executor().watch_library(kernel_.state.library);
-  threads_ = snapshot->threads;
-  contexts_at_snapshot_ = snapshot->contexts;
-  keep_snapshot();
+  threads_ = snapshot.threads;
+  contexts_at_snapshot_ = snapshot.contexts;
+  ending_.reset();
+  finish_start_up();
 }
 
 std::shared_ptr<const Snapshot> Machine::snapshot() {
@@ -67,7 +74,8 @@ void Machine::set_log(EventLog* log) {
   if (!log) return;
   log->forget_events();
   log->forget_threads();
-  for (const Module& module : *kernel_snapshot_.modules) log->add_image(module.begin, module.end);
+  for (const Module& module : *(has_snapshot() ? kernel_snapshot_ : kernel_.state).modules)
+    log->add_image(module.begin, module.end);
 }
 
 void Machine::start_up() {
@@ -85,6 +93,23 @@ void Machine::start_up() {
     log_->memory().add_thread(0, entry.stack);
   }
   set_up_threads(entry.pc, entry.stack);
+  finish_start_up();
+}
+
+// Each cue's part begins alike, whether this machine ran the part before it or took that over from a snapshot.
+void Machine::finish_start_up() {
+  ScriptedPolicy defaults({});
+  const KernelState::Rounds& rounds = kernel_.state.rounds;
+  while (!ending_ && rounds.awaits_cue && rounds.cues < launch_.harness->cues.size()) {
+    choices_.start(defaults);
+    phase_ = Phase::starting;
+    step_limit_ = launch_.step_limit * launch_.revision.start_up_factor;
+    suspended_ = std::move(contexts_at_snapshot_);
+    suspended_.resize(threads_.size());
+    for (std::size_t thread = 0; thread < threads_.size(); ++thread) threads_[thread].context = &suspended_[thread];
+    start_running(nullptr);
+    run_part_of_start_up();
+  }
   if (std::ranges::any_of(std::span(kernel_.state.processes).subspan(1),
                           [](const auto& child) { return !child.status; }))
     end({Verdict::unsupported, 0, "the explorer does not model a child process that is running when schedules begin"});
@@ -98,6 +123,10 @@ void Machine::set_up_threads(Address pc, Address stack) {
   executor().cpu().set(isa_.stack_pointer, stack);
   threads_ = {{pc}};
   core_->thread = 0;
+  run_part_of_start_up();
+}
+
+void Machine::run_part_of_start_up() {
   run_threads();
   suspend(cores_.front());
   contexts_at_snapshot_ = std::exchange(suspended_, {});
@@ -124,20 +153,24 @@ void Machine::restore_snapshot() {
   kernel_.space(0).roll_back();
   kernel_.heap.roll_back();
   kernel_.state = kernel_snapshot_;
-  kernel_.attach(&model_, log_);
   model_.start(log_);
   for (std::size_t thread = 1; thread < threads_snapshot_.size(); ++thread) model_.add_thread(nobody);
   threads_ = threads_snapshot_;
+  start_running(&model_);
+}
+
+void Machine::start_running(MemoryModel* model) {
+  kernel_.attach(model, log_);
   for (Core& core : cores_) core.thread = nobody;
   core_ = &cores_.front();
-  executor().start(&model_, log_, step_limit_);
+  executor().start(model, log_, step_limit_);
   running_ = nobody;
   stopped_ = false;
   ending_.reset();
   spins_.progress();
   sleeps_.progress();
   probing_ = false;
-  changes_seen_ = 0;
+  changes_seen_ = steps_at_turn_ = 0;
 }
 
 void Machine::run_threads() {
@@ -244,6 +277,7 @@ bool Machine::take_turn(Turn turn) {
     end({});
     return false;
   }
+  if (launch_.harness) watch_actors(turn);
   if (turn == Turn::yield) probe_for_livelock();
   if (turn == Turn::blocked && run_queue().runnable().empty() && sleepers_are_stuck()) return false;
   if (!stopped_ && !pick_thread(kernel_, turn)) {
@@ -262,13 +296,19 @@ void Machine::used_quantum(std::uint64_t instructions) {
 void Machine::end(Ending ending) {
   if (ending_) return;
   stopped_ = true;
-  ending_ = std::move(ending);
+  const bool is_hang = ending.verdict == Verdict::deadlock || ending.verdict == Verdict::livelock;
+  ending_ = is_hang && launch_.harness ? judge_hang(std::move(ending)) : std::move(ending);
   executor().halt();
   if (log_) log_final_state();
 }
 
 void Machine::log_final_state() {
+  // A VM has many threads of its own, which always wait.
+  const auto matters = [this](ThreadId thread) {
+    return kernel_.state.rounds.actors->empty() || is_unfinished_actor(kernel_.state, thread);
+  };
   for (const Wait& wait : run_queue().waits()) {
+    if (!matters(wait.thread)) continue;
     const Address word = wait.futex.word;
     const ProcessId process = kernel_.state.threads[wait.thread].process;
     std::uint64_t value = 0;
@@ -285,8 +325,10 @@ void Machine::log_final_state() {
                .expected = wait.expected,
                .text = wait.bitset == 0 ? "sleeps" : "waits"});
   }
-  for (const ThreadId thread : run_queue().runnable())
-    log_->add({.kind = Event::Kind::spinning, .thread = thread, .address = log_->last_global(thread)});
+  for (const ThreadId thread : run_queue().runnable()) {
+    if (matters(thread))
+      log_->add({.kind = Event::Kind::spinning, .thread = thread, .address = log_->last_global(thread)});
+  }
   log_->add({.kind = Event::Kind::end, .thread = running_});
 }
 

@@ -16,6 +16,10 @@ class Machine : Executor::Host {
   // Skips start-up, unless the snapshot is null. It must come from a machine with an equal launch.
   Machine(const Launch& launch, const std::shared_ptr<const Snapshot>& snapshot);
 
+  // Starts afresh from a snapshot, and keeps only its translations of code, which take long to make. The launch may
+  // have more cues than the snapshot's had, and then start-up goes on with those.
+  void take_over(const Snapshot& snapshot);
+
   // A schedule depends on nothing but the launch, these cells and the policy's answers.
   void set_contended(std::span<const Address> cells) { model_.set_contended(cells); }
   Outcome run(Policy& policy, std::uint64_t step_limit = limits::most_steps);
@@ -27,6 +31,10 @@ class Machine : Executor::Host {
   void set_log(EventLog* log);
   // The instruction that the last run had there. From now on, the launch's Interceptor is asked about it.
   Instruction hand_to_interceptor(Address pc) { return cores_.front().executor.code().decode_and_forget(pc); }
+  std::uint64_t register_value(unsigned slot) const {
+    return core_->executor.cpu().get(slot);
+  }  // Of the running thread.
+  ThreadId running() const { return running_; }
   Address pc() const { return core_->executor.pc(); }
   std::string text_at(Address pc) { return cores_.front().executor.code().text(pc); }
 
@@ -88,6 +96,9 @@ class Machine : Executor::Host {
   bool is_out_of_time() const final { return Clock::now() > deadline_ || (heeds_stop_ && stop_request() != 0); }
 
   // machine.cpp
+  void run_part_of_start_up();
+  void finish_start_up();
+  void start_running(MemoryModel* model);
   void keep_snapshot();
   void restore_snapshot();
   void run_schedule(Policy& policy, std::uint64_t step_limit);
@@ -95,7 +106,9 @@ class Machine : Executor::Host {
   void run_current();
   bool is_left_before(const Instruction& instruction);
   bool ends_start_up(const Instruction& instruction);
-  bool waits_for_mark() const { return launch_.find_start || (launch_.waits_for_mark && kernel_.state.has_mark); }
+  bool waits_for_mark() const {
+    return launch_.find_start || launch_.harness || (launch_.waits_for_mark && kernel_.state.has_mark);
+  }
   Core& core_of(ThreadId thread);
   void suspend(Core& core);
   void log_final_state();
@@ -116,6 +129,9 @@ class Machine : Executor::Host {
   void watch_sleeper();
   bool sleepers_are_stuck();
   void note_progress();
+  bool has_actor_with_deadline();
+  void watch_actors(Turn turn);
+  Ending judge_hang(Ending hang);
 
   const Launch& launch_;
   const Isa& isa_;
@@ -143,6 +159,7 @@ class Machine : Executor::Host {
   std::function<bool(Turn)> watch_turn_;  // If it says no, the schedule is abandoned.
   bool probing_ = false;
   std::uint64_t changes_seen_ = 0;
+  std::uint64_t steps_at_turn_ = 0;  // Kept only for a harness.
 };
 
 }  // namespace fastlock::explorer

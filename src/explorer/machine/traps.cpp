@@ -51,7 +51,8 @@ void Machine::finish_call(CallResult result) {
   if (result.thread_pointer) cpu.set_thread_pointer(*result.thread_pointer);
   if (result.then == returns || result.then == begins_schedules)
     cpu.set(isa_.call_result, static_cast<std::uint64_t>(result.value));
-  if (result.then == repeats) threads_[running_].pc -= isa_.abi.call_size;
+  if (result.then == awaits_cue) stopped_ = true;
+  if (result.then == repeats || result.then == awaits_cue) threads_[running_].pc -= isa_.abi.call_size;
   if (result.then == leaves_handler) leave_signal_handler();
   if (result.then == begins_schedules && phase_ == Phase::starting && !launch_.find_start && core_ == &cores_.front())
     stopped_ = true;

@@ -166,6 +166,12 @@ AddressSpace::Image AddressSpace::image() const {
 }
 
 void AddressSpace::load(const Image& image) {
+  if (std::exchange(has_checkpoint_, false)) roll_back();
+  forget_filling();
+  for (Address each = next_touched(0, end_); each < end_; each = next_touched(each + page::size, end_))
+    pages_[each / page::size] &= static_cast<std::uint8_t>(~page::touched);
+  touched_pages_ = 0;
+  for (const Run& run : runs()) set_state(run.begin, run.end, 0);
   for (const Run& run : image.runs) set_state(run.begin, run.end, run.state);
   for (std::size_t i = 0; i < image.touched.size(); ++i) {
     touch(image.touched[i] / page::size);
@@ -173,10 +179,15 @@ void AddressSpace::load(const Image& image) {
   }
 }
 
-void AddressSpace::forget_all() {
+// So that the touched pages are filled afresh, once they are no longer touched.
+void AddressSpace::forget_filling() {
   static constexpr char changed = 0;  // No page is backed by this.
   for (Address each = next_touched(0, end_); each < end_; each = next_touched(each + page::size, end_))
     filled_from_[each / page::size] = &changed;
+}
+
+void AddressSpace::forget_all() {
+  forget_filling();
   roll_back();
 }
 

@@ -118,7 +118,7 @@ class AddressSpace {
     std::string bytes;
   };
   Image image() const;
-  void load(const Image& image);  // Into an empty one.
+  void load(const Image& image);  // In place of all that it had, and with no checkpoint.
   void forget_all();              // Empties one whose checkpoint was empty. No cell need have been saved.
 
   // Both stay within one cell.
@@ -183,6 +183,7 @@ class AddressSpace {
     return value;
   }
   bool admit_pages(Address address, std::uint64_t size, std::uint8_t permission);
+  void forget_filling();
   template <typename Match>
   Address first_page(Address begin, Address end, Match matches) const;
   Address end_of_run(Address begin, Address end) const;

@@ -137,6 +137,9 @@ std::shared_ptr<const Heap::Image> Heap::image() const {
 }
 
 void Heap::load(const Image& image) {
+  undo_to(0, 0);
+  has_checkpoint_ = false;
+  for (const auto& [index, word] : this->image()->words) freed_[index] = 0;
   state_ = image.state;
   blocks_ = image.blocks;
   for (const auto& [index, word] : image.words) {

@@ -65,7 +65,7 @@ class Heap {
 
   struct Image;
   std::shared_ptr<const Image> image() const;
-  void load(const Image& image);  // Into an empty one.
+  void load(const Image& image);  // In place of all that it had, and with no checkpoint.
 
  private:
   static constexpr Address word_span = Address{64} * 8;  // The bytes that a word of freed_ describes.

@@ -118,6 +118,17 @@ std::vector<Symbols::Function> Symbols::functions() const {
   return found;
 }
 
+std::optional<std::uint64_t> Symbols::exported_address(std::string_view name) const {
+  const auto* elf = llvm::dyn_cast_or_null<llvm::object::ELFObjectFileBase>(parts_->object.get());
+  if (!elf) return std::nullopt;
+  for (const llvm::object::ELFSymbolRef symbol : elf->getDynamicSymbolIterators()) {
+    const auto own_name = llvm::expectedToOptional(symbol.getName());
+    const auto address = llvm::expectedToOptional(symbol.getAddress());
+    if (own_name && address && *address != 0 && own_name->str() == name) return *address + parts_->bias;
+  }
+  return std::nullopt;
+}
+
 std::vector<std::uint64_t> Symbols::functions_named(std::string_view name,
                                                     const std::function<bool(const std::string&)>& matches) const {
   const auto* elf = llvm::dyn_cast_or_null<llvm::object::ELFObjectFileBase>(parts_->object.get());

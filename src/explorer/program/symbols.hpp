@@ -42,6 +42,7 @@ class Symbols {
   // The addresses of the functions whose symbol is `name`, or whose demangled name satisfies `matches`.
   std::vector<std::uint64_t> functions_named(std::string_view name,
                                              const std::function<bool(const std::string&)>& matches) const;
+  std::optional<std::uint64_t> exported_address(std::string_view name) const;
   bool has_debug_information() const;
 
   struct Variable {

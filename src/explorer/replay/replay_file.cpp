@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::json;
 constexpr std::string_view format_name = "fastlock-replay";
-constexpr std::uint64_t format_version = 2;
+constexpr std::uint64_t format_version = 3;
 constexpr std::array<std::string_view, 6> file_kind_names{"missing", "outside", "refused", "file", "directory", "link"};
 
 // JSON's strings hold only UTF-8, so other text is a list of its bytes.
@@ -69,7 +69,29 @@ SavedFile read_saved_file(const Json& entry) {
     throw Error("a name in a directory is too long");
   file.sha256 = lower_case(entry.value("sha256", ""));
   if (!file.sha256.empty()) file.host_path = text_of(entry.at("host_path"));
+  if (entry.contains("contents")) file.contents = text_of(entry.at("contents"));
+  if (file.contents && file.contents->size() != file.facts.size) throw Error("a file's contents do not have its size");
   return file;
+}
+
+Json json_of(const Harness& harness) {
+  Json rows = Json::array();
+  for (const OutcomeRow& row : harness.outcomes) {
+    rows.push_back({{"id", json_of(row.id)},
+                    {"expect", expect_names.at(static_cast<std::size_t>(row.expect))},
+                    {"description", json_of(row.description)}});
+  }
+  return {{"cues", json_of(harness.cues)}, {"outcomes", rows}, {"outcome_of_hang", json_of(harness.outcome_of_hang)}};
+}
+
+Harness read_harness(const Json& entry) {
+  Harness harness{texts_of(entry, "cues"), {}, text_of(entry.at("outcome_of_hang"))};
+  for (const Json& row : list(entry, "outcomes")) {
+    harness.outcomes.push_back({text_of(row.at("id")), named<Expect>(row.at("expect"), "expectation", expect_names),
+                                text_of(row.at("description"))});
+    check_pattern(harness.outcomes.back().id);
+  }
+  return harness;
 }
 
 Json json_of(const std::string& path, const SavedFile& file) {
@@ -81,6 +103,7 @@ Json json_of(const std::string& path, const SavedFile& file) {
   if (!file.facts.target.empty()) entry["target"] = json_of(file.facts.target);
   if (file.entries) entry["entries"] = json_of(*file.entries);
   if (!file.sha256.empty()) entry.update({{"sha256", file.sha256}, {"host_path", json_of(file.host_path)}});
+  if (file.contents) entry["contents"] = json_of(*file.contents);
   return entry;
 }
 
@@ -113,6 +136,7 @@ Replay read_fields(const Json& file, std::uint64_t version) {
   Replay replay;
   replay.revision = read_revision(file);
   if (version >= 2) read_surroundings(file, replay);
+  if (version >= 3) replay.harness = read_harness(file.at("harness"));
   replay.path = text_of(file.at("path"));
   replay.sha256 = lower_case(file.at("sha256").get<std::string>());
   file.at("architecture").get_to(replay.architecture);
@@ -139,7 +163,8 @@ Replay read_fields(const Json& file, std::uint64_t version) {
 std::string format_replay(const Replay& replay) {
   Json file;
   file["format"] = format_name;
-  file["version"] = format_version;
+  file["version"] = replay.harness ? 3 : 2;  // The oldest that has room for it, so that earlier releases read it too.
+  if (replay.harness) file["harness"] = json_of(*replay.harness);
   file["revision"] = replay.revision;
   file["path"] = json_of(replay.path);
   file["sha256"] = replay.sha256;

@@ -12,13 +12,14 @@ struct SavedFile {
   std::string host_path{};  // These two are empty unless the program read it.
   std::string sha256{};
   std::optional<Strings> entries{};
+  std::optional<std::string> contents{};  // In place of those two, if the host has no such file.
 
   bool operator==(const SavedFile&) const = default;
 };
 using SavedFiles = std::map<std::string, SavedFile>;
 
 struct Replay {
-  std::string path;
+  std::string path{};
   std::string sha256;
   std::string architecture;
   std::string cpu;
@@ -47,6 +48,8 @@ struct Replay {
   bool shrinker_gave_up = false;
   bool checks_heap = false;
   std::uint64_t horizon = limits::horizon;
+
+  std::optional<Harness> harness{};  // Only a file of version 3 has one, or a file's contents.
 
   bool operator==(const Replay&) const = default;
 };

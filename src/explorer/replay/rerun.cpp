@@ -4,12 +4,32 @@
 #include "base/text.hpp"
 #include "explorer/core/scripted_policy.hpp"
 #include "explorer/diagnosis/diagnose.hpp"
+#include "explorer/hotspot/java_runtime.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/program/symbols.hpp"
 #include "explorer/report/names.hpp"
 #include "explorer/report/trace.hpp"
 
 namespace fastlock::explorer {
+namespace {
+
+// A log of a VM's start-up would take long. It has only the last cue's part, and only if the program ends there.
+void start_up_vm(Launch& launch, Machine& machine, EventLog& log) {
+  log.set_runtime(hotspot::java_runtime(machine, *launch.program->isa));
+  Strings& cues = launch.harness->cues;
+  const Strings all = cues;
+  if (!cues.empty()) cues.pop_back();
+  machine.start_up();
+  const std::shared_ptr<const Snapshot> before = machine.snapshot();
+  cues = all;
+  if (before) machine.take_over(*before);
+  const bool has_ended = !machine.has_snapshot();
+  machine.set_log(&log);
+  if (before && has_ended) machine.take_over(*before);
+  if (!before) log.add({.kind = Event::Kind::end});
+}
+
+}  // namespace
 
 const CpuModel* find_cpu(const Isa& isa, std::string_view name) {
   for (const CpuModel& cpu : isa.cpus) {
@@ -53,9 +73,33 @@ Launch launch_of(const Program& program, const Replay& replay, std::shared_ptr<H
   launch.step_limit = replay.step_limit;
   launch.memory_limit = replay.memory_limit;
   launch.horizon = replay.horizon;
+  launch.harness = replay.harness;
   if (!launch.cpu || replay.architecture != program.isa->name)
     throw Error("the replay file names an architecture or CPU that is not the program's");
   return launch;
+}
+
+Replay replay_of(const Launch& launch, const Finding& finding, const Shrunk& shrunk) {
+  return {.sha256 = sha256(launch.program->file),
+          .architecture = std::string(launch.program->isa->name),
+          .cpu = std::string(launch.cpu->name),
+          .arguments = launch.arguments,
+          .environment = launch.environment,
+          .contended = shrunk.contended,
+          .choices = shrunk.outcome.choices,
+          .ordered_schedules = shrunk.ordered_schedules,
+          .verdict = shrunk.outcome.ending.verdict,
+          .steps = shrunk.outcome.steps,
+          .guest_path = launch.path,
+          .directory = launch.directory,
+          .waits_for_mark = launch.waits_for_mark,
+          .step_limit = launch.step_limit,
+          .memory_limit = launch.memory_limit,
+          .found_in = finding.schedule,
+          .shrinker_gave_up = shrunk.gave_up,
+          .checks_heap = launch.checks_heap,
+          .horizon = launch.horizon,
+          .harness = launch.harness};
 }
 
 void require_repeated(const Replay& replay, const Outcome& outcome) {
@@ -67,9 +111,10 @@ void require_repeated(const Replay& replay, const Outcome& outcome) {
 }
 
 Rerun rerun(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files, bool in_full) {
-  const Launch launch = launch_of(program, replay, std::move(files));
+  Launch launch = launch_of(program, replay, std::move(files));
   EventLog log;
-  Machine machine(launch, &log);
+  Machine machine(launch, launch.harness ? nullptr : &log);
+  if (launch.harness) start_up_vm(launch, machine, log);
   machine.set_contended(replay.contended);
   ScriptedPolicy policy(replay.choices);
   const Outcome outcome = machine.run(policy);

@@ -1,6 +1,7 @@
 // Runs a saved schedule again, and puts it into words. Both explore and replay report through this.
 #pragma once
 
+#include "explorer/diagnosis/shrink.hpp"
 #include "explorer/program/program.hpp"
 #include "explorer/replay/replay_file.hpp"
 #include "explorer/report/trace.hpp"
@@ -18,6 +19,8 @@ std::function<Address(const Module&)> start_finder(const std::string& name);
 
 // Throws Error if the replay is not of this program.
 Launch launch_of(const Program& program, const Replay& replay, std::shared_ptr<HostFiles> files);
+// The other way round. It lacks the files, and where the program and the sysroot are on the host.
+Replay replay_of(const Launch& launch, const Finding& finding, const Shrunk& shrunk);
 // Throws Error unless the schedule ended as it did when it was saved.
 void require_repeated(const Replay& replay, const Outcome& outcome);
 

@@ -10,8 +10,14 @@ SavedFiles saved_files_of(const HostFiles& files) {
   SavedFiles saved;
   for (const auto& [path, record] : files.records()) {
     if (record.facts.kind == FileKind::missing) continue;
-    saved[path] = {record.facts, record.contents ? record.host_path : "",
-                   record.contents ? sha256(*record.contents) : "", record.entries};
+    SavedFile& file = saved[path] = {.facts = record.facts, .entries = record.entries};
+    if (!record.contents) continue;
+    file.host_path = record.host_path;
+    if (record.host_path.empty()) {
+      file.contents.emplace(*record.contents);
+    } else {
+      file.sha256 = sha256(*record.contents);
+    }
   }
   return saved;
 }
@@ -21,6 +27,7 @@ std::shared_ptr<HostFiles> restore_files(
   std::map<std::string, FileRecord> records;
   for (const auto& [path, file] : saved) {
     FileRecord& record = records[path] = {file.facts, file.host_path, std::nullopt, file.entries};
+    if (file.contents) record.contents = *file.contents;
     if (!file.sha256.empty()) record.contents = contents_of(path, file);
   }
   return std::make_shared<HostFiles>(std::move(records));

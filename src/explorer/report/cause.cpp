@@ -191,9 +191,36 @@ class CauseWriter {
     });
   }
 
+  std::string object_locked_by(const Event& access) const {
+    return access.origin.label == 0 ? "" : names_.log().runtime()->label(access.origin.label).locked_object;
+  }
+
+  // A VM parks each thread on a word of its own. So this goes by the lock that each has used last, and names its holder
+  // only if that thread's last use of it was a fast path's locking.
+  Strings held_monitors() {
+    Strings lines;
+    for (const Event* wait : last_states_) {
+      const auto own = last([&](const Event& e) { return e.thread == wait->thread && !object_locked_by(e).empty(); });
+      if (!own) continue;
+      const std::string object = object_locked_by(event(*own));
+      for (const Event* other : last_states_) {
+        const auto use = last([&](const Event& e) { return e.thread == other->thread && object_locked_by(e) == object; });
+        if (other == wait || !use || !names_.log().runtime()->takes_lock(event(*use).origin.label, event(*use).value) ||
+            !is_store(event(*use)) || names_.where(event(*use).site).in_library)
+          continue;
+        cause_.cited.insert(*use);
+        blame(*use);
+        lines.push_back(concat(thread_name(wait->thread), " waits for ", printable(object), ", which ", thread_name(other->thread),
+                               " locked in ", names_.site(event(*use).site), "."));
+      }
+    }
+    return lines;
+  }
+
   Strings hang() {
     constexpr std::size_t most_waits = 16;
     if (outcome_.ending.verdict != Verdict::deadlock) return {};
+    if (names_.log().runtime()) return held_monitors();
     Strings lost;
     Strings held;
     std::map<ThreadId, ThreadId> waits_for;
@@ -222,6 +249,8 @@ class CauseWriter {
   }
 
   std::string unexplained() const {
+    const bool is_hang = outcome_.ending.verdict == Verdict::livelock || outcome_.ending.verdict == Verdict::deadlock;
+    if (is_hang && names_.log().runtime()) return "not established. The stacks below show where each actor is stuck.";
     if (outcome_.ending.verdict == Verdict::livelock)
       return "each thread that can run keeps coming back to the same state.";
     if (outcome_.ending.verdict == Verdict::deadlock) return "no thread is left to wake the ones that wait.";

@@ -92,7 +92,7 @@ class Excerpt {
     try {
       const std::string text = read_file(file, largest_source);
       std::error_code unknown;
-      if (fs::last_write_time(file, unknown) > fs::last_write_time(program_, unknown))
+      if (!program_.empty() && fs::last_write_time(file, unknown) > fs::last_write_time(program_, unknown))
         result_.newer_sources.push_back(printable(file.filename().string()));
       const std::vector<std::string_view> lines = trimmed_lines(text);
       return {lines.begin(), lines.end()};

@@ -23,7 +23,9 @@ bool is_atomic_helper(const SourcePlace& place) {
 
 std::string with_line(const SourcePlace& place) {
   const std::string line = concat(place.file.substr(place.file.rfind('/') + 1), ":", place.line);
-  return printable(place.function.empty() ? line : concat(short_name(place.function), " (", line, ")"));
+  const bool is_java = place.function.ends_with(".<init>") || place.function.ends_with(".<clinit>");
+  return printable(
+      place.function.empty() ? line : concat(is_java ? place.function : short_name(place.function), " (", line, ")"));
 }
 
 Names::Where reached_from(const SourcePlace& users, Address pc, const Strings& named, const Strings& nameless,
@@ -126,9 +128,39 @@ std::vector<EventLog::Caller> Names::callers_of(Site site) const {
 }
 
 const Names::Where& Names::where(Site site) const {
-  const auto [entry, added] = sites_.try_emplace({site.pc, site.frame, site.jumps});
-  if (added) entry->second = find(site);
+  const auto [entry, added] = sites_.try_emplace({site.pc, site.frame, site.jumps, site.place});
+  if (!added) return entry->second;
+  const Runtime::Place* place = managed_place(site);
+  entry->second = place && !place->calls.empty() ? find_managed(site, *place) : find(site);
+  if (place && place->calls.empty()) entry->second = {"the harness", "the harness", false, true};
+  entry->second.is_aside = log_.runtime() && !entry->second.has_source;
   return entry->second;
+}
+
+// Those that generated code has led to, innermost first.
+Strings Names::library_calls(Site site) const {
+  Strings functions;
+  for (const EventLog::Caller& caller : log_.backtrace(site)) {
+    if (!module_at(caller.pc)) break;
+    for (const SourcePlace& place : places_of(caller)) {
+      if (!place.function.empty() && !is_atomic_helper(place))
+        functions.push_back(printable(short_name(place.function)));
+    }
+  }
+  functions.erase(std::ranges::unique(functions).begin(), functions.end());
+  if (functions.empty() && module_at(site.pc)) functions.push_back(code_address(site.pc));
+  return functions;
+}
+
+Names::Where Names::find_managed(Site site, const Runtime::Place& place) const {
+  const auto chooser = std::ranges::find(place.calls, false, &Runtime::Call::is_accessor);
+  const Runtime::Call& call = chooser == place.calls.end() ? place.calls.front() : *chooser;
+  return reached_from({call.method, call.file, call.line}, site.pc, library_calls(site), {}, "");
+}
+
+bool Names::is_bookkeeping(const Event& event) const {
+  const Runtime::Place* place = managed_place(event.site);
+  return place && place->is_generated && event.size != 0 && event.origin.label == 0;
 }
 
 Names::Where Names::find(Site site) const {
@@ -158,7 +190,12 @@ std::string Names::stack(Site site) const {
   Strings lines;
   std::string library;
   std::string inner;
-  for (const EventLog::Caller& caller : callers_of(site)) {
+  const Runtime::Place* managed = managed_place(site);
+  if (managed) {
+    lines = library_calls(site);
+    for (const Runtime::Call& call : managed->calls) lines.push_back(with_line({call.method, call.file, call.line}));
+  }
+  for (const EventLog::Caller& caller : managed ? std::vector<EventLog::Caller>() : callers_of(site)) {
     std::vector<SourcePlace> places = places_of(caller);
     const std::vector<SourcePlace> called = places_of({caller.callee, 0, 0});
     if (!called.empty() && is_users(called.back())) places.push_back(called.back());
@@ -189,12 +226,15 @@ std::string Names::stack(Site site) const {
 // A note has no size. It is about the smallest thing at its address, or about a whole block.
 std::string Names::memory(const Event& event) const {
   if (event.address == 0) return "[0]";
+  if (event.origin.label != 0) return printable(log_.runtime()->label(event.origin.label).name);
   const std::string& name = memory_.name(event.address, event.is_of_block ? 0 : std::max(event.size, 1U), event.origin);
   return name.empty() ? concat("[", hex(event.address), "]") : name;
 }
 
 std::string Names::value(const Event& event, std::uint64_t seen) const {
   constexpr std::int64_t small = 65536;
+  if (event.value_origin.label != 0 && seen == event.value)
+    return "&" + printable(log_.runtime()->label(event.value_origin.label).name);
   const std::int64_t as_signed = event.size >= 4 ? sign_extend(seen, event.size) : static_cast<std::int64_t>(seen);
   if (as_signed > -small && as_signed < small) return concat(as_signed);
   if (event.size != 8) return hex(seen);

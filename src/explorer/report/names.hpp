@@ -27,8 +27,15 @@ class Names {
     SourcePlace source{};     // The innermost place in the user's code.
     Address pc = 0;           // Of the instruction there, which may be a call.
     std::string helper{};     // The functions of the compiler and of system headers that it led to.
+    bool is_aside = false;    // It is in a VM's own thread, or in the harness.
   };
   const Where& where(Site site) const;
+
+  // What a VM does for itself in the middle of a method, such as counting its calls.
+  bool is_bookkeeping(const Event& event) const;
+  const Runtime::Place* managed_place(Site site) const {
+    return site.place == 0 ? nullptr : &log_.runtime()->place(site.place);
+  }
 
   bool is_variable(Address address) const { return variable(address).has_value(); }
   bool is_global(Address address) const { return log_.is_global(address); }
@@ -50,6 +57,8 @@ class Names {
 
  private:
   Where find(Site site) const;
+  Where find_managed(Site site, const Runtime::Place& place) const;
+  Strings library_calls(Site site) const;
   std::vector<EventLog::Caller> callers_of(Site site) const;
   std::vector<SourcePlace> places_of(const EventLog::Caller& caller) const;
   std::optional<Symbols::Variable> variable(Address address) const;
@@ -59,7 +68,7 @@ class Names {
   mutable std::map<const Module*, Symbols> symbols_;
   const EventLog& log_;
   mutable MemoryNames memory_;
-  mutable std::map<std::tuple<Address, std::uint32_t, std::uint32_t>, Where> sites_;
+  mutable std::map<std::tuple<Address, std::uint32_t, std::uint32_t, std::uint32_t>, Where> sites_;
 };
 
 // A demangled name without its return type, parameters, template arguments and Rust hash.

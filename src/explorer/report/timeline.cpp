@@ -70,7 +70,9 @@ class Selection {
 
   // What a library does for itself, such as taking its locks.
   bool is_plumbing(const Event& event) const {
-    if (!has_source_ || (event.size == 0 && event.kind != Kind::fence)) return false;
+    if (has_source_ && event.kind != Kind::end && (names_.where(event.site).is_aside || names_.is_bookkeeping(event)))
+      return true;
+    if (!has_source_ || event.origin.label != 0 || (event.size == 0 && event.kind != Kind::fence)) return false;
     const auto is_same_word = [&](std::size_t i) { return overlap(this->event(i), event); };
     return names_.where(event.site).in_library && std::ranges::none_of(story_.cited, is_same_word);
   }
@@ -81,8 +83,9 @@ class Selection {
     for (std::size_t i = candidates_.size(); i-- > candidates_.size() - std::min(candidates_.size(), window);) {
       const Event& earlier = this->event(candidates_[i]);
       if (is_store(earlier) && overlap(earlier, event) && earlier.value != event.value) return false;
-      if (earlier.thread == event.thread && earlier.site.pc == event.site.pc && earlier.kind == event.kind)
-        return event.kind != Kind::note && earlier.address == event.address && earlier.value == event.value;
+      if (earlier.thread == event.thread && earlier.site.pc == event.site.pc && earlier.site.place == event.site.place &&
+          earlier.kind == event.kind && (earlier.text == event.text || !names_.log().runtime()))
+        return (event.kind != Kind::note || names_.log().runtime()) && earlier.address == event.address && earlier.value == event.value;
     }
     return false;
   }
@@ -175,8 +178,10 @@ std::vector<Row> timeline_rows(const Story& story, const Names& names, Verdict v
     if (stores.contains(event->missed)) rows.back().missed = stores.at(event->missed);
   }
   // A hang is no one thread's doing.
-  if (verdict == Verdict::deadlock || verdict == Verdict::livelock)
-    rows.back() = {rows.back().thread, rows.back().text, "", {}, true};
+  if (verdict == Verdict::deadlock || verdict == Verdict::livelock) {
+    const bool is_aside = names.where(story.events.back()->site).is_aside && !story.last_states.empty();
+    rows.back() = {is_aside ? story.last_states.back()->thread : rows.back().thread, rows.back().text, "", {}, true};
+  }
   return rows;
 }
 

@@ -47,15 +47,29 @@ class Trace {
     return verdict() == Verdict::deadlock || verdict() == Verdict::livelock || verdict() == Verdict::limit;
   }
 
+  bool is_programs_verdict() const { return verdict() == Verdict::exit || verdict() == Verdict::outcome; }
+
+  std::string stuck_methods() const {
+    std::string text;
+    for (const Event* state : last_states_) {
+      const Runtime::Place* place = names_.managed_place(state->site);
+      if (!place || place->calls.empty()) continue;
+      const Runtime::Call& outermost = place->calls.back();
+      text +=
+          concat(text.empty() ? ", with " : " and ", thread_name(state->thread), " in ", printable(outermost.method));
+    }
+    return text;
+  }
+
   std::string ending() const {
-    if (verdict() == Verdict::deadlock || verdict() == Verdict::livelock || verdict() == Verdict::exit)
-      return outcome_.ending.what;
+    if (verdict() == Verdict::deadlock || verdict() == Verdict::livelock) return outcome_.ending.what + stuck_methods();
+    if (is_programs_verdict()) return outcome_.ending.what;
     return concat(names_.with_names(outcome_.ending.what), ", in ", thread_name(outcome_.thread), " at ",
                   names_.where(events_.back()->site).outer);
   }
 
   std::string ending_place() const {
-    if (verdict() == Verdict::exit) return "";
+    if (is_programs_verdict()) return "";
     std::set<std::string> places;
     for (const Event* event : is_hang() ? last_states_ : std::vector{events_.back()}) {
       const SourcePlace& place = names_.where(event->site).source;
@@ -71,8 +85,7 @@ class Trace {
   }
 
   std::string failing_stack() const {
-    if (verdict() == Verdict::exit && !names_.where(events_.back()->site).has_source)
-      return "";  // main() has returned.
+    if (is_programs_verdict() && !names_.where(events_.back()->site).has_source) return "";  // main() has returned.
     const std::string lines = stack(*events_.back());
     return lines.empty() ? "" : concat(thread_name(outcome_.thread), "'s stack at the end:\n", lines, "\n");
   }

@@ -52,6 +52,7 @@ void keep_finding(const SearchOptions& options, SearchResult& result, Finding fi
 
 bool goes_on(const SearchOptions& options, const Launch& launch, SearchResult& result, const Outcome& latest) {
   if (result.schedules >= options.budget.schedules && (result.finding || result.reports.unseen().empty())) return false;
+  if (result.steps >= options.most_steps) return false;
   const Verdict verdict = latest.ending.verdict;
   result.gave_up =
       verdict == Verdict::limit && latest.had_choices && !options.budget.seconds && should_give_up(result, launch);
@@ -86,16 +87,17 @@ SearchResult search(const Launch& launch, const SearchOptions& options) {
   const Clock::time_point start = Clock::now();
   const auto elapsed = [&] { return Seconds(Clock::now() - start).count(); };
   std::shared_ptr<const Snapshot> snapshot;
-  std::vector<std::unique_ptr<Machine>> machines(options.jobs);
+  std::deque<std::optional<Machine>> own(options.jobs);
+  std::vector<Machine*> machines(options.jobs);
   const auto machine_of = [&](unsigned job) -> Machine& {
     if (machines[job]) return *machines[job];
-    machines[job] = std::make_unique<Machine>(launch, snapshot);
+    machines[job] = job == 0 && options.started ? options.started : &own[job].emplace(launch, snapshot);
     if (options.budget.heeds_stop) machines[job]->heed_stop_request();
     if (const std::optional<double> seconds = options.budget.hard_seconds)
       machines[job]->set_deadline(start + std::chrono::duration_cast<Clock::duration>(Seconds(*seconds)));
     return *machines[job];
   };
-  machine_of(0).start_up();
+  if (!options.started) machine_of(0).start_up();
   snapshot = machine_of(0).snapshot();
   const double start_up_seconds = elapsed();
 

@@ -20,6 +20,8 @@ struct SearchOptions {
   std::uint64_t patience = 1;  // While an expected outcome is unseen, the budget has this many times the schedules.
   std::function<void(const Outcome&, double seconds)> first_ended{};  // The time leaves start-up out.
   std::function<void(std::uint64_t schedule)> first_failed{};         // Only if the search goes on after it.
+  std::uint64_t most_steps = UINT64_MAX;  // No schedule counts once they have run so many instructions in all.
+  Machine* started = nullptr;             // A machine with this launch that has run its start-up, for the first job.
 };
 
 struct Snapshot;

@@ -1,0 +1,71 @@
+// The marks by which the explorer's own harness takes its cues, brings its actors together, and reports an outcome.
+//
+// The actors meet in the kernel, so that the harness adds no contended memory to a schedule.
+#include "explorer/kernel/rounds.hpp"
+
+#include <cerrno>
+
+namespace fastlock::explorer {
+namespace {
+
+constexpr Futex meeting_place{layout::kernel_locks, UINT32_MAX};  // No program can name it.
+
+CallResult give_cue(Kernel& kernel, Address buffer) {
+  KernelState::Rounds& rounds = kernel.state.rounds;
+  require(!kernel.model(), EINVAL);
+  rounds.awaits_cue = !rounds.awaits_cue;  // The call is made twice, and start-up pauses between the two.
+  if (rounds.awaits_cue) return {.then = CallResult::Then::awaits_cue};
+  const std::string& cue = kernel.launch.harness->cues.at(rounds.cues);
+  rounds = {.cues = rounds.cues + 1};
+  kernel.state.reports = {};  // What the VM was refused as it started is no concern of a test.
+  kernel.copy_out(buffer, cue.c_str(), cue.size() + 1);
+  return {};
+}
+
+CallResult arrive(Kernel& kernel, std::uint64_t parties) {
+  KernelState::Rounds& rounds = kernel.state.rounds;
+  const Wakening wakening = kernel.self().call.wakening;
+  if (wakening == Wakening::woken) return {};
+  if (kernel.model()) kernel.model()->synchronize(kernel.current());
+  if (!rounds.actors->contains(kernel.current())) rounds.actors.edit().insert(kernel.current());
+  const auto has_arrived = [](const Wait& wait) { return wait.futex == meeting_place; };
+  if (std::cmp_equal(std::ranges::count_if(kernel.queue().waits(), has_arrived) + 1, parties)) return {1};
+  CallResult result = kernel.wait({meeting_place, 0, ~0U}, true);
+  if (result.value == -EINTR) result = {.then = CallResult::Then::repeats};
+  return result;
+}
+
+CallResult release(Kernel& kernel, std::uint64_t round, CallResult::Then then) {
+  KernelState::Rounds& rounds = kernel.state.rounds;
+  rounds.round = std::max(rounds.round, round);
+  rounds.released_at = kernel.now();
+  rounds.steps = 0;
+  kernel.state.clock_reads = 0;  // So that the actors are not taken to be waiting for the clock.
+  kernel.queue().wake(meeting_place, UINT32_MAX);
+  return {.then = then};
+}
+
+}  // namespace
+
+CallResult serve_harness(Kernel& kernel, HarnessRequest request, std::uint64_t argument) {
+  using enum HarnessRequest;
+  if (request == cue) return give_cue(kernel, argument);
+  if (request == HarnessRequest::arrive) return explorer::arrive(kernel, argument);
+  if (request == HarnessRequest::release) return explorer::release(kernel, argument, CallResult::Then::returns);
+  if (request == begin) return explorer::release(kernel, argument, CallResult::Then::begins_schedules);
+  const std::string text = kernel.read_text(argument);
+  if (request == failure) return {.ending = Ending{Verdict::outcome, 0, printable(text)}};
+  if (request == refusal) return {.ending = Ending{Verdict::unsupported, 0, printable(text)}};
+  require(request == outcome, EINVAL);
+  if (!kernel.model()) return {};
+  kernel.state.reports.seen[text] = 1;
+  return {.ending = kernel.launch.harness->judge(text)};
+}
+
+bool is_unfinished_actor(const KernelState& state, ThreadId thread) {
+  return state.rounds.actors->contains(thread) && std::ranges::none_of(state.run_queue.waits(), [&](const Wait& wait) {
+           return wait.thread == thread && wait.futex == meeting_place;
+         });
+}
+
+}  // namespace fastlock::explorer

@@ -1,0 +1,22 @@
+// The marks by which the explorer's own harness takes its cues, brings its actors together, and reports an outcome.
+#pragma once
+
+#include "explorer/kernel/kernel.hpp"
+
+namespace fastlock::explorer {
+
+// A saved schedule holds the harness that it ran, so these numbers and their meanings never change.
+enum class HarnessRequest : std::uint8_t {
+  cue = 16,  // Copies the next cue to the argument. Start-up pauses here until there is one.
+  arrive,    // Waits for a release, unless it is the last of so many threads to come. That one gets 1, and goes on.
+  release,   // The argument is the number of the round that begins, or 0.
+  begin,     // The same, and schedules begin. Between two marks, an actor could run.
+  outcome,   // These three take a text, and end the schedule. In start-up, an outcome does nothing.
+  failure,
+  refusal,
+};
+CallResult serve_harness(Kernel& kernel, HarnessRequest request, std::uint64_t argument);
+
+bool is_unfinished_actor(const KernelState& state, ThreadId thread);
+
+}  // namespace fastlock::explorer
