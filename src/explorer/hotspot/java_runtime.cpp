@@ -46,7 +46,9 @@ class JavaRuntime final : public Runtime {
   std::uint32_t follow(ThreadId thread, Address pc) override {
     return unless_unreadable<std::uint32_t>([&](Run& run) {
       Thread& own = run.threads[thread];
-      const bool is_generated = run.code.is_generated(pc);
+      // The VM's library calls some stubs too, for its atomic operations.
+      bool& is_generated = own.is_in_generated_code;
+      is_generated = run.code.is_generated(pc) && (is_generated || run.code.is_interpreter(pc) || compiled(run, pc));
       if (is_generated) enter(own, run.code.is_interpreter(pc) ? interpreted(run) : compiled(run, pc));
       if (own.frames.empty()) return 0U;
       const auto [known, is_new] = run.places.try_emplace({own.frames, is_generated, run.code.is_interpreter(pc)});
@@ -84,6 +86,7 @@ class JavaRuntime final : public Runtime {
   };
   struct Thread {
     std::vector<const Position*> frames;  // Outermost first. A recursion shows only its first turn.
+    bool is_in_generated_code = false;
   };
   struct Run {
     explicit Run(const VmMemory& vm) : code(vm), heap(vm) {}

@@ -15,7 +15,7 @@ class LockSites {
     std::map<ThreadId, std::vector<const Event*>> by_thread;
     for (const Event& event : laboratory_.log().events()) {
       const Runtime::Place* place = laboratory_.names().managed_place(event.site);
-      if (place && place->is_generated && (event.kind == Event::Kind::fence || (is_access(event) && is_of_lock(event))))
+      if (place && place->is_generated && (event.kind == Event::Kind::fence || is_of_lock(event)))
         by_thread[event.thread].push_back(&event);
     }
     for (const auto& [thread, events] : by_thread) {
@@ -31,7 +31,10 @@ class LockSites {
   }
 
  private:
+  // A plain load of a header is no sign of locking.
   bool is_of_lock(const Event& access) const {
+    if (!is_access(access) || (!is_store(access) && orderings_of(laboratory_.instruction_at(access.site.pc)).empty()))
+      return false;
     return access.origin.label != 0 && !laboratory_.log().runtime()->label(access.origin.label).locked_object.empty();
   }
 
@@ -46,14 +49,16 @@ class LockSites {
     for (const Event* other : std::span(events).subspan(index - std::min<std::size_t>(index, farthest))) {
       if (other->site.step > events[index]->site.step + farthest) break;
       if (!is_access(*other) || distance(other) > farthest) continue;
-      if (!best || std::pair(!is_store(*other), distance(other)) < std::pair(!is_store(*best), distance(best))) best = other;
+      if (!best || std::pair(!is_store(*other), distance(other)) < std::pair(!is_store(*best), distance(best)))
+        best = other;
     }
     return best;
   }
 
   // The two halves of an LL/SC pair are one site, since either may supply an ordering that both have.
   Address first_of_pair(const std::vector<const Event*>& events, std::size_t index) {
-    const bool is_second = index != 0 && laboratory_.instruction_at(events[index]->site.pc).operation == Operation::store_exclusive;
+    const bool is_second =
+        index != 0 && laboratory_.instruction_at(events[index]->site.pc).operation == Operation::store_exclusive;
     return events[is_second ? index - 1 : index]->site.pc;
   }
 
@@ -71,7 +76,8 @@ class LockSites {
         site.copies.push_back({pc});
         if (!is_new) site.instruction += " " + name;
       }
-      if (is_new || (is_store(access) && named_by_store_.insert(entry->first).second)) site.file = describe(event, access);
+      if (is_new || (is_store(access) && named_by_store_.insert(entry->first).second))
+        site.file = describe(event, access);
     }
   }
 
@@ -79,7 +85,8 @@ class LockSites {
   std::string describe(const Event& event, const Event& access) {
     const Names& names = laboratory_.names();
     const Runtime::Place& place = *names.managed_place(event.site);
-    std::string_view deed = laboratory_.log().runtime()->takes_lock(access.origin.label, access.value) ? "lock" : "unlock";
+    std::string_view deed =
+        laboratory_.log().runtime()->takes_lock(access.origin.label, access.value) ? "lock" : "unlock";
     if (!is_store(access)) deed = "lock or unlock";
     if (place.bytecode != 0) return concat("the interpreter's ", deed);
     return concat(place.tier, "'s ", deed, " in ", names.site(event.site));

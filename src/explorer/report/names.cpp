@@ -140,8 +140,9 @@ const Names::Where& Names::where(Site site) const {
 // Those that generated code has led to, innermost first.
 Strings Names::library_calls(Site site) const {
   Strings functions;
+  if (managed_place(site)->is_generated) return functions;
   for (const EventLog::Caller& caller : log_.backtrace(site)) {
-    if (!module_at(caller.pc)) break;
+    if (!module_at(caller.pc) && caller.pc != site.pc) break;
     for (const SourcePlace& place : places_of(caller)) {
       if (!place.function.empty() && !is_atomic_helper(place))
         functions.push_back(printable(short_name(place.function)));
