@@ -2,6 +2,23 @@
 target_sources(conformance_common PRIVATE adapters/thread_watch.cpp)
 file(GLOB cases CONFIGURE_DEPENDS behaviour/*.cpp)
 
+# The programs name the sysroot's loader and libraries by their paths on the host, so they start like any other program,
+# natively or under QEMU.
+function(run_in_sysroot lock)
+  string(REPLACE "<cpu>" ${CMAKE_SYSTEM_PROCESSOR} sysroot "${lock_${lock}_SYSROOT}")
+  set(folder lib/${CMAKE_LIBRARY_ARCHITECTURE})
+  file(GLOB loaders "${sysroot}/${folder}/ld*.so.?")
+  if(NOT loaders)
+    message(FATAL_ERROR "Lock ${lock} needs a sysroot for target ${FASTLOCK_SUB_BUILD}, but there is no dynamic loader in "
+                        "${sysroot}/${folder}. Make it with ci/sysroot, or leave the target out of TARGETS.")
+  endif()
+  list(GET loaders 0 loader)
+  target_link_options(linking-${lock} INTERFACE
+    "LINKER:--dynamic-linker=${loader}" "LINKER:-rpath=${sysroot}/${folder}:${sysroot}/usr/${folder}"
+    LINKER:--disable-new-dtags       # The old kind of run path comes before LD_LIBRARY_PATH, and serves libraries too.
+    LINKER:--allow-shlib-undefined)  # The sysroot's C library may be newer than the compiler's.
+endfunction()
+
 foreach(lock IN LISTS fastlock_locks_here)
   # The scenarios' program links it too.
   add_library(adapter-${lock} INTERFACE)
@@ -9,7 +26,9 @@ foreach(lock IN LISTS fastlock_locks_here)
   string(JOIN "" features ${features})
   target_compile_definitions(adapter-${lock} INTERFACE
     FASTLOCK_ADAPTER_HEADER="${lock_${lock}_ADAPTER}" "FASTLOCK_ADAPTER_FEATURES=Features::none${features}")
-  target_link_libraries(adapter-${lock} INTERFACE conformance_common)
+  # All that a program needs to use the lock without the adapter.
+  add_library(linking-${lock} INTERFACE)
+  target_link_libraries(adapter-${lock} INTERFACE conformance_common linking-${lock})
 
   add_library(settings-${lock} INTERFACE)
   target_include_directories(settings-${lock} INTERFACE adapters/include ${lock_${lock}_INCLUDE_DIRECTORIES})
@@ -19,7 +38,7 @@ foreach(lock IN LISTS fastlock_locks_here)
     set_target_properties(sources-${lock} PROPERTIES UNITY_BUILD OFF C_EXTENSIONS ON CXX_EXTENSIONS ON)
     target_compile_options(sources-${lock} PRIVATE -g -w)  # `fastlock audit` needs source lines.
     target_link_libraries(sources-${lock} PRIVATE settings-${lock})
-    target_link_libraries(adapter-${lock} INTERFACE sources-${lock})
+    target_link_libraries(linking-${lock} INTERFACE sources-${lock})
   endif()
 
   string(REPLACE "<cpu>" ${CMAKE_SYSTEM_PROCESSOR} libraries "${lock_${lock}_LIBRARIES}")
@@ -29,9 +48,11 @@ foreach(lock IN LISTS fastlock_locks_here)
                           "Build it, or leave the target out of TARGETS.")
     endif()
   endforeach()
-  target_link_libraries(adapter-${lock} INTERFACE settings-${lock} ${libraries})
-  if(NOT lock_${lock}_NATIVE_ONLY)
-    target_link_libraries(adapter-${lock} INTERFACE fastlock_static_link)
+  target_link_libraries(linking-${lock} INTERFACE settings-${lock} ${libraries} Threads::Threads)
+  if(lock_${lock}_SYSROOT)
+    run_in_sysroot(${lock})
+  elseif(NOT lock_${lock}_NATIVE_ONLY)
+    target_link_libraries(linking-${lock} INTERFACE fastlock_static_link)
   endif()
 
   if(fastlock_only_scenarios)
@@ -39,5 +60,13 @@ foreach(lock IN LISTS fastlock_locks_here)
   endif()
   add_executable(behaviour-${lock} ${cases} support/main.cpp)
   target_link_libraries(behaviour-${lock} PRIVATE adapter-${lock} conformance_harness)
-  fastlock_add_matrix_tests(behaviour-${lock} MODES ${lock})
+  fastlock_add_matrix_tests(behaviour-${lock} MODES ${lock_${lock}_ROWS})
+
+  if(lock_${lock}_OWN_TESTS)
+    add_executable(own-${lock} ${lock_${lock}_OWN_TESTS})
+    set_target_properties(own-${lock} PROPERTIES UNITY_BUILD OFF C_EXTENSIONS ON CXX_EXTENSIONS ON)
+    target_compile_options(own-${lock} PRIVATE -w)
+    target_link_libraries(own-${lock} PRIVATE linking-${lock})
+    fastlock_add_matrix_tests(own-${lock} MODES ${lock_${lock}_ROWS})
+  endif()
 endforeach()

@@ -17,7 +17,7 @@ endfunction()
 
 if(FASTLOCK_LOCKS)
   foreach(lock IN LISTS fastlock_locks_here)
-    add_stress_program(stress-${lock} adapter-${lock} MODES ${lock})
+    add_stress_program(stress-${lock} adapter-${lock} MODES ${lock_${lock}_ROWS})
   endforeach()
 else()
   add_stress_program(stress conformance_adapter)

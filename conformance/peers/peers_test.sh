@@ -31,7 +31,7 @@ copy_example() { cp -r "$root/examples/spin_lock" "$scratch/my project"; }
 copy_peers_with_a_faulty_one() {
   cp -r "$root/conformance/peers" "$scratch"
   sed -i "s|(../.. |(\"$root\" |" "$scratch/peers/CMakeLists.txt"
-  echo 'fastlock_test_lock(keeper ADAPTER keeper.hpp SUPPORTS recursion wait)' >>"$scratch/peers/CMakeLists.txt"
+  echo 'fastlock_test_lock(keeper ADAPTER keeper.hpp SUPPORTS recursion wait VARIANTS one two)' >>"$scratch/peers/CMakeLists.txt"
   sed 's/condition_.notify_one();/kept_ = true; &/; s/condition_.wait_for(/if (!kept_) &/; s/int holds_ = 0;/& bool kept_ = false;/' \
     "$scratch/peers/standard.hpp" >"$scratch/peers/keeper.hpp"
 }
@@ -42,7 +42,8 @@ case $2 in
     copy_peers_with_a_faulty_one
     configure "$scratch/peers" || fail "$(cat "$log")"
     build
-    expect_run 1 test "$target.keeper.Wait.ANotificationIsNotKeptForALaterWait"
+    expect_run 1 test "$target".keeper_{one,two}.Wait.ANotificationIsNotKeptForALaterWait
+    expect_row '^0 passed, 2 failed$'
     expect_run 0 test --mode standard --mode pthread --mode hotspot
     expect_row 'standard +native +[0-9]+ ok '
     expect_row 'pthread +native +1 ok, [0-9]+ n/a'
@@ -55,12 +56,17 @@ case $2 in
   tutorial)
     copy_example
     mkdir -p "$scratch/my project/lib/$target"
-    "$target-linux-gnu-gcc" -c -I"$root/conformance/adapters/include" -o "$scratch/a.o" "$root/conformance/peers/pthread.c"
+    # This lock also insists on being told its variant, under QEMU and in the explorer.
+    sed 's/pthread_mutex_init(/if (strcmp(getenv("FASTLOCK_MODE"), "prebuilt_one") != 0) abort(); &/' \
+      "$root/conformance/peers/pthread.c" >"$scratch/a.c"
+    "$target-linux-gnu-gcc" -c -I"$root/conformance/adapters/include" -include stdlib.h -include string.h \
+      -o "$scratch/a.o" "$scratch/a.c"
     "$target-linux-gnu-ar" rcs "$scratch/my project/lib/$target/libmine.a" "$scratch/a.o"
-    echo 'fastlock_test_lock(prebuilt C_FUNCTIONS LIBRARIES lib/<cpu>/libmine.a)' >>"$scratch/my project/CMakeLists.txt"
+    echo 'fastlock_test_lock(prebuilt C_FUNCTIONS LIBRARIES lib/<cpu>/libmine.a VARIANTS one)' \
+      >>"$scratch/my project/CMakeLists.txt"
     configure "$scratch/my project" || fail "$(cat "$log")"
     build
-    expect_run 0 test "$target".prebuilt.{Stress,Explore}.guarded_increment
+    expect_run 0 test "$target".prebuilt_one.{Stress,Explore}.guarded_increment
     # On an Arm host the bug is real, and a stress run may show it.
     [[ $(uname -m) != x86_64 ]] || expect_run 0 test --mode spin --suite contention --suite stress
     expect_run 1 test "$target.spin.Explore.guarded_increment" --out "$scratch/results"
@@ -84,6 +90,11 @@ Spin ADAPTER adapter.hpp|cannot name a lock
 spin ADAPTER absent.hpp|absent.hpp, in ADAPTER of lock spin, does not exist
 spin ADAPTER adapter.hpp SUPPORTS waiting|'waiting' is unknown in SUPPORTS
 spin ADAPTER adapter.hpp TARGETS arm|'arm' is unknown in TARGETS
+spin ADAPTER adapter.hpp VARIANTS fair fair|'spin_fair' cannot name a lock
+spin ADAPTER adapter.hpp OWN_TESTS absent.c|absent.c, in OWN_TESTS of lock spin, does not exist
+spin ADAPTER adapter.hpp OWN_SUITES hash|'hash' is unknown in OWN_SUITES
+spin ADAPTER adapter.hpp OWN_SUITES inflation|no OWN_TESTS to fill them
+a C_FUNCTIONS OWN_TESTS adapter.hpp OWN_SUITES inflation)\nfastlock_test_lock(b C_FUNCTIONS|b needs the same OWN_SUITES
 END
     ;;
 esac

@@ -20,6 +20,8 @@ if(fastlock_sanitizers)
   endif()
 else()
   target_link_options(fastlock_static_link INTERFACE -static)
+  # This gives each such program the property FASTLOCK_STATIC.
+  set_target_properties(fastlock_static_link PROPERTIES INTERFACE_FASTLOCK_STATIC ON COMPATIBLE_INTERFACE_BOOL FASTLOCK_STATIC)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "riscv64")
   add_link_options(LINKER:--no-relax)  # Relaxation makes a link eight times slower.
@@ -34,10 +36,9 @@ if(fastlock_port STREQUAL "aarch64")
   add_link_options(LINKER:--wrap=getauxval,--wrap=__getauxval,--undefined=__wrap_getauxval)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/testing.cmake)
-if(NOT fastlock_sanitizers)
-  # Only --gtest_stream_result_to calls it, and it cannot work in a static program.
-  target_link_options(fastlock_gtest INTERFACE LINKER:--wrap=getaddrinfo,--defsym=__wrap_getaddrinfo=abort)
-endif()
+# Only --gtest_stream_result_to calls it, and it cannot work in a static program.
+target_link_options(fastlock_gtest INTERFACE
+  $<$<BOOL:$<TARGET_PROPERTY:FASTLOCK_STATIC>>:LINKER:--wrap=getaddrinfo,--defsym=__wrap_getaddrinfo=abort>)
 
 set(FASTLOCK_TEST_TIMEOUT 120 CACHE STRING "Seconds after which a test of the matrix counts as hung")
 
@@ -46,7 +47,9 @@ add_custom_target(fastlock_test_files)
 foreach(target IN LISTS fastlock_all_targets)
   if(${target}_build STREQUAL FASTLOCK_SUB_BUILD)
     list(APPEND fastlock_targets_here ${target})
-    list(APPEND fastlock_locks_here ${${target}_modes})
+    foreach(mode IN LISTS ${target}_modes)
+      list(APPEND fastlock_locks_here ${lock_of_${mode}})
+    endforeach()
     string(MAKE_C_IDENTIFIER FILES_OF_${target} property)
     file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/${target}.cmake
          CONTENT "$<JOIN:$<TARGET_PROPERTY:fastlock_test_files,${property}>,\n>\n")
@@ -67,7 +70,8 @@ function(fastlock_add_matrix_tests program)
     set(arg_MODES ${fastlock_modes})
   endif()
   foreach(target IN LISTS fastlock_targets_here)
-    if(FASTLOCK_LOCKS AND NOT arg_MODES IN_LIST ${target}_modes)
+    list(GET arg_MODES 0 mode)  # The variants of a lock have the same targets.
+    if(FASTLOCK_LOCKS AND NOT mode IN_LIST ${target}_modes)
       continue()
     endif()
     set(tests ${PROJECT_BINARY_DIR}/tests/${target}.${stem}.cmake)
@@ -76,6 +80,7 @@ function(fastlock_add_matrix_tests program)
               "-Dlauncher=${fastlock_launcher};${${target}_emulator}" -Dprogram=$<TARGET_FILE:${program}> "-Dline=${line}"
               "-Dmodes=${arg_MODES}" "-Dsuites=${fastlock_suites}" -Dtimeout=${FASTLOCK_TEST_TIMEOUT}
               "-Dexplored=${${target}_explored}" -Dfastlock=${FASTLOCK_PROGRAM} -Dother_lock=$<BOOL:${FASTLOCK_LOCKS}>
+              "-Dvariants=${lock_${lock_of_${mode}}_VARIANTS}"
               -Dprocessors=${arg_PROCESSORS} "-Dprints=${arg_PRINTS}" -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       DEPENDS ${program} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       COMMENT "Listing the tests of ${stem} for ${target}"

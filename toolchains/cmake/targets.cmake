@@ -83,13 +83,22 @@ endforeach()
 
 set(fastlock_modes lightweight legacy heavy)
 set(fastlock_suites recursion inflation contention hash wait deflation modes misuse stress explore)
+set(fastlock_state_suites inflation deflation)  # Another lock has these only from tests of its own.
 set(fastlock_project ${PROJECT_SOURCE_DIR})
 
-# For fastlock_test_lock(): the project's locks take the place of the modes.
+# For fastlock_test_lock(): the project's locks, or their variants, take the place of the modes.
 if(FASTLOCK_LOCKS)
   include(${FASTLOCK_LOCKS})
-  set(fastlock_modes ${fastlock_locks})
-  list(REMOVE_ITEM fastlock_suites inflation deflation)  # These are about fastlock's own states.
+  set(fastlock_modes "")
+  set(fastlock_absent_suites ${fastlock_state_suites})
+  foreach(lock IN LISTS fastlock_locks)
+    foreach(row IN LISTS lock_${lock}_ROWS)
+      list(APPEND fastlock_modes ${row})
+      set(lock_of_${row} ${lock})
+    endforeach()
+    list(REMOVE_ITEM fastlock_absent_suites "" ${lock_${lock}_OWN_SUITES})
+  endforeach()
+  list(REMOVE_ITEM fastlock_suites "" ${fastlock_absent_suites})
   set(fastlock_default_targets "")
 endif()
 
@@ -101,14 +110,15 @@ foreach(target IN LISTS fastlock_all_targets)
   set(${target}_modes "")
   set(${target}_explored "")
   foreach(mode IN LISTS fastlock_modes)
-    if(FASTLOCK_LOCKS AND (NOT target IN_LIST lock_${mode}_TARGETS OR (lock_${mode}_NATIVE_ONLY AND ${target}_emulator)
+    set(lock "${lock_of_${mode}}")
+    if(FASTLOCK_LOCKS AND (NOT target IN_LIST lock_${lock}_TARGETS OR (lock_${lock}_NATIVE_ONLY AND ${target}_emulator)
                            OR (fastlock_wanted_targets AND NOT target IN_LIST fastlock_wanted_targets)))
       continue()
     endif()
     list(APPEND ${target}_modes ${mode})
     # The portable port is explored on one weak CPU, by a target that is there for that alone.
     if(${target}_explorable AND (NOT ${target}_port STREQUAL "portable" OR ${target}_only_scenarios)
-       AND NOT lock_${mode}_NATIVE_ONLY)
+       AND NOT lock_${lock}_NATIVE_ONLY AND NOT lock_${lock}_SYSROOT)
       list(APPEND ${target}_explored ${mode})
     endif()
   endforeach()
