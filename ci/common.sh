@@ -20,6 +20,9 @@ target_rows() { tr -d '\r' <toolchains/targets.txt | grep -Ev '^[[:space:]]*(#|$
 all_targets() { target_rows | awk '{ print $1 }'; }
 default_targets() { target_rows | awk '$7 == "yes" { print $1 }'; }
 
+# The CPUs of those of the given targets on which HotSpot is tested, as ci/jdk names them.
+cpus_with_jdk() { target_rows | awk -v wanted=" $* " '$3 != "portable" && index(wanted, " " $1 " ") { print $2 }' | sort -u; }
+
 # Sets `targets` from the --target options among the arguments, and `install_options` from --no-install.
 # Everything but --no-install goes to `other_arguments`.
 # shellcheck disable=SC2034 # The caller reads them.

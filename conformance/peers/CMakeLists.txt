@@ -8,7 +8,7 @@ fastlock_test_lock(pthread C_FUNCTIONS SOURCES pthread.c)
 
 find_package(JNI QUIET)
 if(JAVA_INCLUDE_PATH AND JAVA_JVM_LIBRARY)
-  fastlock_test_lock(hotspot ADAPTER hotspot.hpp SOURCES hotspot.cpp NATIVE_ONLY
+  fastlock_test_lock(hotspot ADAPTER hotspot.hpp SOURCES hotspot.cpp default_vm.cpp NATIVE_ONLY
     SUPPORTS recursion wait interrupt hash misuse attach
     INCLUDE_DIRECTORIES ${JAVA_INCLUDE_PATH} ${JAVA_INCLUDE_PATH2} LIBRARIES ${JAVA_JVM_LIBRARY})
 else()

@@ -3,27 +3,18 @@
 #include <jvmti.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
-#include <cstdlib>
+
+#include "hotspot_vm.hpp"
 
 namespace {
 
-void require(bool succeeded, const char* step) {
-  if (succeeded) return;
-  std::fprintf(stderr, "HotSpot adapter: %s failed\n", step);
-  std::abort();
-}
+using hotspot::require;
 
 struct Java {
   Java() {
-    // -Xrs leaves SIGQUIT to the harness. The other two only make the VM start faster.
-    std::array<JavaVMOption, 3> options{{{const_cast<char*>("-Xrs"), nullptr},
-                                         {const_cast<char*>("-XX:+UseSerialGC"), nullptr},
-                                         {const_cast<char*>("-XX:-UsePerfData"), nullptr}}};
-    JavaVMInitArgs arguments{JNI_VERSION_1_8, options.size(), options.data(), JNI_FALSE};
-    JNIEnv* jni = nullptr;
-    require(JNI_CreateJavaVM(&vm, reinterpret_cast<void**>(&jni), &arguments) == JNI_OK, "JNI_CreateJavaVM");
+    // -Xrs leaves SIGQUIT to the harness. JNI calls run no compiled code, and the VM starts faster without compilers.
+    JNIEnv* jni = hotspot::start_vm({"-Xrs", "-Xint"});
+    require(jni->GetJavaVM(&vm) == JNI_OK, "GetJavaVM");
     require(vm->GetEnv(reinterpret_cast<void**>(&tools), JVMTI_VERSION_1_2) == JNI_OK, "GetEnv for JVM TI");
     jvmtiCapabilities wanted{};
     wanted.can_get_monitor_info = 1;
