@@ -23,32 +23,28 @@ CodeCache::CodeCache(const Isa& isa, const AddressSpace& space, const Revision& 
 }
 
 // The disassembler is slow, and a large program has each word at many addresses.
-Instruction CodeCache::meaning_at(Address pc) {
+const Instruction& CodeCache::meaning_at(Address pc) {
   const std::uint32_t word = first_word(bytes_at(pc));
-  for (const unsigned size : {2U, 4U}) {
+  const bool has_words = isa_.smallest_instruction > 1;
+  for (unsigned size = isa_.smallest_instruction; has_words && size <= sizeof word; size *= 2) {
     if (const auto known = meanings_.find(key_of(word, size)); known != meanings_.end()) return *known->second;
   }
   Instruction instruction = isa_.decode(disassembler_, bytes_at(pc));
   if (orders_generously_) isa_.order_generously(word, instruction);
-  if (instruction.size != 0 && isa_.smallest_instruction > 1)
-    meanings_[key_of(word, instruction.size)] = &*instructions_.insert(instruction).first;
-  return instruction;
+  const Instruction& kept = *instructions_.insert(instruction).first;
+  if (has_words && kept.size != 0) meanings_[key_of(word, kept.size)] = &kept;
+  return kept;
 }
 
 const Instruction* CodeCache::decode(Address pc) {
-  uncached_ = meaning_at(pc);
-  if (uncached_.size == 0 || pc % page::size + uncached_.size > page::size || (pc & misalignment_) != 0 ||
+  const Instruction& meaning = meaning_at(pc);
+  if (meaning.size == 0 || pc % page::size + meaning.size > page::size || (pc & misalignment_) != 0 ||
       step_count_ == most_steps)
-    return &uncached_;
+    return &meaning;
   std::uint32_t& number = slots_[slot_of(pc)];
   if (number == 0) number = step_count_++;
-  steps_[number] = {no_pc,
-                    uncached_.reads,
-                    uncached_.writes & all_registers,
-                    uncached_.is_call,
-                    &*instructions_.insert(uncached_).first,
-                    &steps_[0]};
-  return steps_[number].instruction;
+  steps_[number] = {no_pc, meaning.reads, meaning.writes & all_registers, meaning.is_call, &meaning, &steps_[0]};
+  return &meaning;
 }
 
 Instruction CodeCache::decode_and_forget(Address pc) {

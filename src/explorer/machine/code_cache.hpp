@@ -40,8 +40,7 @@ class CodeCache {
     expected_ = step->next;
     return *step;
   }
-  // From a trusted page. One that find() will not give lasts until the next call.
-  const Instruction* decode(Address pc);
+  const Instruction* decode(Address pc);      // From a trusted page.
   Instruction decode_and_forget(Address pc);  // So that find() no longer gives it.
   const Disassembly& disassembly(Address pc, std::size_t size);
   std::string text(Address pc) const { return disassembler_.text(bytes_at(pc)); }
@@ -73,7 +72,7 @@ class CodeCache {
   };
 
   [[gnu::noinline]] Step* follow_jump(Address pc);
-  Instruction meaning_at(Address pc);
+  const Instruction& meaning_at(Address pc);
   std::size_t slot_of(Address pc) const { return first_slots_[pc / page::size] + (pc % page::size >> alignment_bits_); }
   std::span<const std::uint8_t> bytes_at(Address pc) const { return {space_.host(pc), longest_instruction}; }
 
@@ -92,7 +91,6 @@ class CodeCache {
   std::unordered_set<Instruction, Hash> instructions_;  // Many mean the same, which keeps them in the host's cache.
   std::unordered_map<std::uint64_t, const Instruction*> meanings_;  // By their bytes, except on x86.
   std::map<Address, Page> pages_;
-  Instruction uncached_;
   std::bitset<std::size_t{1} << 20> watched_;
   std::unordered_map<std::string, Disassembly> disassemblies_;  // By their bytes.
 };

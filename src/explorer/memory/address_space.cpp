@@ -156,11 +156,12 @@ std::vector<AddressSpace::Run> AddressSpace::runs() const {
 }
 
 AddressSpace::Image AddressSpace::image() const {
-  Image image{runs(), {}, {}};
-  image.bytes.reserve(touched_pages_ * page::size);
+  Image image{runs(), {}};
   for (Address each = next_touched(0, end_); each < end_; each = next_touched(each + page::size, end_)) {
-    image.touched.push_back(each);
-    image.bytes.append(reinterpret_cast<const char*>(host(each)), page::size);
+    const std::string_view bytes(reinterpret_cast<const char*>(host(each)), page::size);
+    const auto old = loaded_.touched.find(each);
+    const bool is_same = old != loaded_.touched.end() && *old->second == bytes;
+    image.touched.emplace_hint(image.touched.end(), each, is_same ? old->second : std::make_shared<std::string>(bytes));
   }
   return image;
 }
@@ -173,10 +174,11 @@ void AddressSpace::load(const Image& image) {
   touched_pages_ = 0;
   for (const Run& run : runs()) set_state(run.begin, run.end, 0);
   for (const Run& run : image.runs) set_state(run.begin, run.end, run.state);
-  for (std::size_t i = 0; i < image.touched.size(); ++i) {
-    touch(image.touched[i] / page::size);
-    std::memcpy(host(image.touched[i]), &image.bytes[i * page::size], page::size);
+  for (const auto& [address, bytes] : image.touched) {
+    touch(address / page::size);
+    std::memcpy(host(address), bytes->data(), page::size);
   }
+  loaded_ = image;
 }
 
 // So that the touched pages are filled afresh, once they are no longer touched.

@@ -5,6 +5,8 @@
 
 #include <cstring>
 #include <functional>
+#include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -114,8 +116,7 @@ class AddressSpace {
   // All that another address space needs in order to become a copy.
   struct Image {
     std::vector<Run> runs;
-    std::vector<Address> touched;
-    std::string bytes;
+    std::map<Address, std::shared_ptr<const std::string>> touched;  // It shares what the last one loaded has too.
   };
   Image image() const;
   void load(const Image& image);  // In place of all that it had, and with no checkpoint.
@@ -202,6 +203,8 @@ class AddressSpace {
   std::size_t changed_pages_ = 0;  // Since the checkpoint. Each counts as a byte of memory.
 
   std::uint64_t hash_of_states_ = 0;
+
+  Image loaded_;
 
   bool has_checkpoint_ = false;
   std::size_t touched_at_checkpoint_ = 0;
