@@ -2,6 +2,7 @@
 #include "explorer/debugger/playback.hpp"
 
 #include "explorer/core/scripted_policy.hpp"
+#include "explorer/hotspot/java_runtime.hpp"
 #include "explorer/replay/rerun.hpp"
 
 namespace fastlock::explorer::debugger {
@@ -117,9 +118,18 @@ void Playback::note_false_start(ThreadId thread) {
   next_false_start_ = false_starts_.size();
 }
 
+// A VM's start-up would take long to go through, so it has no moments, unless the failure is in it.
 void Playback::start_up() {
   next_false_start_ = false_starts_.size();
-  machine_->start_up();
+  if (launch_.harness && length_ == 0) {
+    machine_ = std::make_unique<Machine>(launch_);
+    machine_->set_log(&log_);
+  }
+  if (!machine_ || !machine_->has_snapshot()) {
+    machine_ = std::make_unique<Machine>(launch_, &log_);
+    machine_->start_up();
+  }
+  machine_->set_contended(replay_.contended);
   if (!machine_->has_snapshot()) return;
   // The instruction at which start-up stopped has not run, and the schedule announces it again.
   if (next_ != 0 && machine_->saved_pc(running_) == running_pc_) take_back_instruction();
@@ -129,6 +139,7 @@ void Playback::start_up() {
 void Playback::run() {
   try {
     if (!snapshot_at_) start_up();
+    if (launch_.harness && snapshot_at_) log_.set_runtime(hotspot::java_runtime(*machine_, *launch_.program->isa));
     next_false_start_ = 0;
     WatchedScript policy(replay_.choices, [this](ThreadId thread) { note_false_start(thread); });
     outcome_ = machine_->run(policy);
@@ -166,8 +177,6 @@ void Playback::restart(Moment from, Moment target) {
     snapshot_at_.reset();
     next_ = 0;
     machine_.reset();
-    machine_ = std::make_unique<Machine>(launch_, &log_);
-    machine_->set_contended(replay_.contended);
   }
   target_ = target;
   has_ended_ = false;

@@ -12,7 +12,7 @@
 
 namespace fastlock::explorer::debugger {
 
-// How many instructions the program's own process has run since exec.
+// How many instructions the program's own process has run since exec; or for a harness, since start-up.
 using Moment = std::uint64_t;
 
 class Playback : Observer {
@@ -49,6 +49,7 @@ class Playback : Observer {
   // The rest describes the moment that this was last given.
   void go_to(Moment moment);
   Machine& machine() { return *machine_; }
+  EventLog& log() { return log_; }
   bool has_thread(ThreadId thread) const;  // Even one that has ended.
   std::vector<ThreadId> live_threads() const;
   Address pc(ThreadId thread) const;

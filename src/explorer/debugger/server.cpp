@@ -4,6 +4,7 @@
 #include <istream>
 #include <ostream>
 
+#include "explorer/debugger/monitor.hpp"
 #include "explorer/debugger/packets.hpp"
 #include "explorer/debugger/process_facts.hpp"
 #include "explorer/debugger/registers.hpp"
@@ -118,6 +119,7 @@ std::string Server::query(std::string_view packet) {
   }
   if (packet == "C") return "QC" + task_of(navigator_.stop().thread);
   if (packet.starts_with("Attached")) return "0";
+  if (skip(packet, "Rcmd,")) return to_hex(run_monitor_command(playback_, attended_, from_hex(packet).value_or("")));
   if (skip(packet, "Xfer:")) return transfer(packet);
   if (skip(packet, "GetTLSAddr:")) {
     const auto fields = hex_numbers(packet, 3);
