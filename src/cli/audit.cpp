@@ -18,16 +18,18 @@ std::string value_of(const Strings& words, std::string_view option) {
   return words.end() - found < 2 ? "" : found[1];
 }
 
+Strings auditable_targets(const runner::Tree& tree) {
+  Strings names = tree.configured_targets();
+  std::erase_if(names, [&](const auto& name) { return tree.target(name).explored.empty(); });
+  return names;
+}
+
 Strings explored_targets(const runner::Tree& tree) {
-  Strings names;
   for (const auto& target : tree.targets) {
-    if (target.explored.empty()) continue;
-    if (target.configured) {
-      names.push_back(target.name);
-    } else {
+    if (!target.explored.empty() && !target.configured)
       std::cout << concat("note: ", target.name, " is not in this build, so it is not audited\n");
-    }
   }
+  Strings names = auditable_targets(tree);
   if (names.empty()) throw Error("the explorer runs none of this build's targets");
   return names;
 }
@@ -63,11 +65,14 @@ ExitStatus plan_audit(CommandLine& line) {
   AuditPlan plan;
   GuestArguments guest;
   line.option("--target", "T", "Without PROGRAM: only this target (every one that the explorer runs)", targets);
+  line.list_values("--target", [] { return auditable_targets(runner::find_tree()); });
   line.option("--schedules", "N", "Give up on a barrier after about N schedules (10000)", plan.schedules, 100,
               INT64_MAX);
   line.option("--ignore", "DIR", "Leave out the source files under this directory", plan.ignored);
   ExhaustiveOptions exhaustive;
   exhaustive.declare(line, "Then run every schedule without each barrier that no sample has caught");
+  line.example("--target aarch64", "Audit the barriers of one port of the library");
+  line.example("--cpu lse -- ./test", "Audit those of any program");
   guest.parse(line);
   exhaustive.check();
   if (parse_integer(exhaustive.arguments.reorderings) == 0U)

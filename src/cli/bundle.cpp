@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include "cli/matrix_choices.hpp"
 #include "command/subcommand.hpp"
 
 namespace fastlock::cli {
@@ -13,7 +14,9 @@ ExitStatus bundle(CommandLine& line) {
   std::string archive;
   line.option("--target", "T", "The target to pack", target);
   line.require("--target");
+  line.list_values("--target", configured_targets);
   line.option("--out", "FILE", "The archive to write; by default fastlock-T.tar.gz", archive);
+  line.example("--target riscv64", "Write fastlock-riscv64.tar.gz");
   line.parse();
   if (archive.empty()) archive = "fastlock-" + target + ".tar.gz";
   if (fs::is_directory(archive)) throw Error("--out needs a file, and " + archive + " is a directory");

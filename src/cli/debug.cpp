@@ -7,8 +7,11 @@ namespace {
 
 ExitStatus debug(CommandLine& line) {
   std::string name;
-  line.option("TEST", "", "The test's CTest name. Any words after -- go to gdb", name);
+  line.option("TEST", "", "The test's CTest name, or enough of it to match no other. Any words after -- go to gdb",
+              name);
   line.require("TEST");
+  line.example("riscv64.heavy.Stress.guarded_increment -- -ex 'break stress::add_one'",
+               "Open a test under QEMU, with a breakpoint");
   const auto gdb_arguments = line.take_words_after_dashes();
   line.parse();
   const auto tree = runner::find_tree();

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/table.hpp"
+#include "cli/matrix_choices.hpp"
 #include "command/subcommand.hpp"
 #include "runner/process/hang.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 ExitStatus doctor(CommandLine& line) {
   Strings names;
   line.option("--target", "T", "Only this target; by default, every default or configured one", names);
+  line.list_values("--target", known_targets);
+  line.example("--target riscv64", "Check one cross compiler and its emulator");
   line.parse();
   const auto tree = runner::find_tree();
   for (const auto& name : names) tree.target(name);  // Refuses an unknown one before any slow check.

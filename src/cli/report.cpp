@@ -15,6 +15,7 @@ ExitStatus report(CommandLine& line) {
   line.option("DIR", "", "A directory that --out or a bundle's script wrote, or an earlier-N.json in one", directories);
   line.require("DIR");
   line.option("--out", "DIR", "Write the merged results.json, junit.xml, report.html and evidence", out);
+  line.example("one two three --out all", "Merge the results of three shards");
   line.parse();
 
   std::vector<runner::Part> parts;

@@ -13,9 +13,11 @@ ExitStatus stress(CommandLine& line) {
   Strings scenarios;
   double seconds = 30;
   std::int64_t seed = std::random_device()();
-  line.option("SCENARIO", "", "Only these scenarios", scenarios);
+  line.option("SCENARIO", "", "Only these scenarios, by name or by glob", scenarios);
+  line.list_values("SCENARIO", [] { return runner::list_scenarios(runner::find_tree()); });
   line.option("--seconds", "N", "The time for the whole run; by default 30", seconds, 0, 604'800);
   line.option("--seed", "N", "Decides the timing of the actors; by default random", seed, 0, runner::largest_seed);
+  line.example("--target aarch64 --seconds 3 guarded_increment", "Race one scenario in each mode of one target");
   const auto options = parse_with_run_options(line, filter);
   return runner::run_stress(runner::find_tree(), filter,
                             {scenarios, Seconds(seconds), static_cast<std::uint64_t>(seed)}, options);

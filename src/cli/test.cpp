@@ -20,8 +20,12 @@ ExitStatus test(CommandLine& line) {
   std::int64_t repeat = 1;
   std::int64_t seed = -1;
   std::int64_t schedules = 0;
-  line.option("TEST", "", "Only the tests with these CTest names", filter.names);
+  std::int64_t jobs = usable_cores();
+  line.option("TEST", "", "Only these tests: <target>.<mode>.<Suite>.<Case>, some of its parts, or a glob",
+              filter.names);
   line.option("--suite", "S", "Only this suite", filter.suites);
+  line.list_values("--suite", known_suites);
+  line.option("--jobs", "N", "The cores to keep busy; by default, all", jobs, 1, 1024);
   line.option("--repeat", "N", "Run each test N times, and give the rate of its failures", repeat, 1, 1'000'000);
   line.option("--seed", "N", "The seed of the stress and explore suites (1); each repeat takes the next", seed, 0,
               runner::largest_seed);
@@ -29,9 +33,13 @@ ExitStatus test(CommandLine& line) {
               1, 1'000'000'000'000);
   ExhaustiveOptions exhaustive;
   exhaustive.declare(line, "Run every schedule of each test in the explorer; with no bounds, ever more");
+  line.example("--target aarch64 --fail-fast", "Run one target, up to its first failure");
+  line.example("guarded_increment", "Run one scenario everywhere, on real threads and in the explorer");
+  line.example("--list 'heavy.Wait*.*Time*'", "See which tests a glob selects");
   auto options = parse_with_run_options(line, filter);
   exhaustive.check();
 
+  options.cores = static_cast<int>(jobs);
   options.attempts = static_cast<std::uint64_t>(repeat);
   if (seed >= 0) options.seed = static_cast<std::uint64_t>(seed);
   if (schedules > 0) options.schedules = static_cast<std::uint64_t>(schedules);

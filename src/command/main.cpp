@@ -2,21 +2,66 @@
 #include <cstdio>
 #include <iostream>
 
+#include "base/suggestion.hpp"
 #include "base/table.hpp"
 #include "command/subcommand.hpp"
 
 namespace fastlock::cli {
 namespace {
 
+// In the order of their names, and without the hidden ones.
+std::vector<const Subcommand*> public_subcommands() {
+  auto subcommands = Subcommand::all();
+  std::erase_if(subcommands, [](const Subcommand* subcommand) { return subcommand->summary.empty(); });
+  std::ranges::sort(subcommands, {}, &Subcommand::name);
+  return subcommands;
+}
+
 void print_help(std::ostream& out) {
   out << "Usage: fastlock SUBCOMMAND [OPTIONS]\n       fastlock --version\n\nSubcommands, each with a --help:\n";
-  auto subcommands = Subcommand::all();
-  std::ranges::sort(subcommands, {}, &Subcommand::name);
-  for (const auto* subcommand : subcommands) {
-    if (!subcommand->summary.empty()) out << "  " << padded(subcommand->name, 9) << subcommand->summary << '\n';
-  }
-  out << "\nExit status: 0 passed, 1 failed, 2 bad usage or a missing tool, 3 inconclusive.\n";
+  for (const auto* subcommand : public_subcommands())
+    out << "  " << padded(subcommand->name, 9) << subcommand->summary << '\n';
+  out << "\nExamples:\n  fastlock test --target aarch64\n  fastlock explore -- ./program\n  fastlock help test\n"
+         "\nExit status: 0 passed, 1 failed, 2 bad usage or a missing tool, 3 inconclusive.\n";
 }
+
+Strings public_names() {
+  Strings names;
+  for (const auto* subcommand : public_subcommands()) names.push_back(subcommand->name);
+  return names;
+}
+
+Error unknown_subcommand(const std::string& word, const Strings& names) {
+  return Error{
+      concat("unknown subcommand '", word, "'.", did_you_mean(likely_names(word, names)), " See fastlock --help")};
+}
+
+ExitStatus run_subcommand(const std::string& program, const std::string& name, const Strings& arguments) {
+  for (const auto* subcommand : Subcommand::all()) {
+    if (subcommand->name != name) continue;
+    CommandLine line(program, *subcommand, arguments);
+    return subcommand->run(line);
+  }
+  Strings names = public_names();
+  names.emplace_back("--version");
+  throw unknown_subcommand(name, names);
+}
+
+ExitStatus help(CommandLine& line) {
+  std::string name;
+  line.option("SUBCOMMAND", "", "The one to describe; without it, all are listed", name);
+  line.list_values("SUBCOMMAND", public_names);
+  line.example("test", "Show the options of fastlock test");
+  line.parse();
+  if (name.empty()) {
+    print_help(std::cout);
+    return ExitStatus::passed;
+  }
+  if (!contains(public_names(), name)) throw unknown_subcommand(name, public_names());
+  return run_subcommand(line.program(), name, {"--help"});
+}
+
+const Subcommand help_subcommand("help", "Show a subcommand's options, their values, and examples", help);
 
 ExitStatus dispatch(const Strings& words) {
   if (words.size() < 2) {
@@ -32,13 +77,8 @@ ExitStatus dispatch(const Strings& words) {
     std::cout << "fastlock " FASTLOCK_VERSION "\n";
     return ExitStatus::passed;
   }
-  for (const auto* subcommand : Subcommand::all()) {
-    if (subcommand->name != name) continue;
-    const char* wrapper = std::getenv("FASTLOCK_COMMAND");  // Set by docker/run.
-    CommandLine line(wrapper ? wrapper : words[0], *subcommand, {words.begin() + 2, words.end()});
-    return subcommand->run(line);
-  }
-  throw Error("unknown subcommand '" + name + "'. See fastlock --help");
+  const char* wrapper = std::getenv("FASTLOCK_COMMAND");  // Set by docker/run.
+  return run_subcommand(wrapper ? wrapper : words[0], name, {words.begin() + 2, words.end()});
 }
 
 ExitStatus run_to_status(const Strings& words) {

@@ -4,6 +4,8 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
+#include "base/suggestion.hpp"
+
 namespace fastlock::cli {
 namespace {
 
@@ -18,6 +20,18 @@ auto number_reader(const std::string& name, const std::string& kind, Number& val
     message << name << " needs " << kind << " from " << least << " to " << most << ", not '" << text << "'";
     throw Error(message.str());
   };
+}
+
+// In lines that fit beside the column of the options' names.
+std::string values_paragraph(const Strings& values) {
+  constexpr std::size_t width = 88;
+  Strings lines{"Values:"};
+  for (const auto& value : values) {
+    const auto item = printable(value) + (&value == &values.back() ? "" : ",");
+    if (lines.back().size() + item.size() >= width) lines.emplace_back(" ");
+    lines.back() += " " + item;
+  }
+  return join(lines, "\n");
 }
 
 }  // namespace
@@ -71,6 +85,14 @@ void CommandLine::option(const std::string& name, const std::string& placeholder
 
 void CommandLine::require(const std::string& name) { app_->get_option(name)->required(); }
 
+void CommandLine::list_values(const std::string& name, std::function<Strings()> values) {
+  values_[name] = std::move(values);
+}
+
+void CommandLine::example(const std::string& arguments, const std::string& purpose) {
+  examples_ += concat("\n  # ", purpose, "\n  ", trim(app_->get_name() + " " + arguments));
+}
+
 Strings CommandLine::take_words_after_dashes() {
   const auto dashes = std::ranges::find(arguments_, "--");
   if (dashes == arguments_.end()) return {};
@@ -85,10 +107,39 @@ void CommandLine::parse() {
   try {
     app_->parse(Strings(arguments_.rbegin(), arguments_.rend()));
   } catch (const CLI::CallForHelp&) {
-    std::cout << app_->help();
+    std::cout << help();
     throw HelpShown{};
   } catch (const CLI::ParseError& error) {
+    refuse_unknown_option();  // It may be why a required one is missing.
     throw Error(std::string(error.what()) + ". See " + app_->get_name() + " --help");
+  }
+}
+
+std::string CommandLine::help() {
+  for (const auto& [name, find_values] : values_) {
+    CLI::Option* option = app_->get_option(name);
+    try {
+      if (const Strings values = find_values(); !values.empty())
+        option->description(option->get_description() + "\n" + values_paragraph(values));
+    } catch (const Error&) {
+      option->description(option->get_description() + "\nIts values come from the build tree, which cannot be read");
+    }
+  }
+  if (!examples_.empty()) app_->footer("Examples:" + examples_);
+  return app_->help();
+}
+
+void CommandLine::refuse_unknown_option() const {
+  Strings names;
+  for (const CLI::Option* option : app_->get_options()) {
+    if (option->nonpositional()) names.push_back(option->get_name());
+  }
+  const Strings before_dashes(arguments_.begin(), std::ranges::find(arguments_, "--"));
+  for (const auto& word : app_->remaining()) {
+    if (!word.starts_with('-') || !contains(before_dashes, word)) continue;
+    const auto name = word.substr(0, word.find_first_of("=0123456789"));  // Without the value, as in -j4.
+    throw Error(concat("unknown option '", word, "'.", did_you_mean(likely_names(name, names)), " See ",
+                       app_->get_name(), " --help"));
   }
 }
 

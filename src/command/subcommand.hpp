@@ -3,6 +3,7 @@
 //   ExitStatus greet(CommandLine& line) {
 //     std::string name;
 //     line.option("--name", "NAME", "Whom to greet", name);
+//     line.example("--name Ada", "Greet Ada");
 //     line.parse();
 //     ...
 //   }
@@ -10,6 +11,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -51,6 +54,11 @@ class CommandLine {
   void option(const std::string& name, const std::string& placeholder, const std::string& help, std::int64_t& value,
               std::int64_t least, std::int64_t most);
   void require(const std::string& name);
+  // The help lists these as the values of a declared option. Only the help asks for them, and it does without them if
+  // that throws Error.
+  void list_values(const std::string& name, std::function<Strings()> values);
+  // The help ends with these. `arguments` follow the subcommand's name, as a shell reads them.
+  void example(const std::string& arguments, const std::string& purpose);
   // Keeps what follows -- from parse(), and returns it.
   Strings take_words_after_dashes();
   // Stores the values. Throws Error, or HelpShown after --help.
@@ -64,9 +72,14 @@ class CommandLine {
   const Strings& arguments() const { return arguments_; }
 
  private:
+  std::string help();
+  void refuse_unknown_option() const;
+
   std::string program_;
   Strings arguments_;
   std::unique_ptr<CLI::App> app_;
+  std::map<std::string, std::function<Strings()>> values_;
+  std::string examples_;
 };
 
 }  // namespace fastlock::cli

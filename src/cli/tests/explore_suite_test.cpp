@@ -20,6 +20,7 @@ class ExploreSuite : public SampleTree {
       [ "$3" != rare ] || [ $((seed % 4)) = 3 ] || exit 0
       [ "$3" != calm ] || exit 0
       [ "$3" != endless ] || { echo 'INCONCLUSIVE: too many steps'; exit 3; }
+      case $3 in *lock) echo "FAILED: $3: no thread can go on"; exit 1;; esac
       printf 'FAILED: a stale load\n  T1 | load x -> 0 OLD\n'
       [ ! -e "$3.json" ] || cp "$3.json" "$FASTLOCK_EXPLANATION"
       [ -z "$save" ] || echo schedule$seed > "$save"
@@ -48,6 +49,14 @@ class ExploreSuite : public SampleTree {
     add_explored(scenario);
     const Explanation explanation{"Cause: <b>", blamed, ending_place, "", {}, {{"f"}}, {{0, "event of " + scenario}}};
     write_file(root() / (scenario + ".json"), explanation_text(explanation));
+  }
+
+  // Runs a test on real threads that notes the time which it is given, and returns that.
+  std::string time_given(const std::string& name, Strings arguments) {
+    fs::remove(root() / "limit");
+    arguments.insert(arguments.begin(), {"test", name});
+    fastlock(arguments);
+    return read("limit");
   }
 
   std::string far_program() const { return root() / "targets/far/stress"; }
@@ -197,6 +206,44 @@ TEST_F(ExploreSuite, TakesASeedAndABudgetButNeverCutsThatOfAControl) {
 TEST_F(ExploreSuite, GivesALargerBudgetMoreTime) {
   add_explored("slow", "TIMEOUT 0.001");
   EXPECT_TRUE(ended(fastlock({"test", "near-far.light.explore.slow", "--schedules", "20000000"}), 1, {"FAILED near"}));
+}
+
+TEST_F(ExploreSuite, GivesALargerBudgetNoMoreThanTheTimeout) {
+  add_command("near-far.light.explore.slow", {"sh", "-c", "exec sleep 600", "--schedules", "1", "--", far_program()});
+  EXPECT_TRUE(ended(fastlock({"test", "slow", "--schedules", "1000000", "--timeout", "0.1"}), 1, {"HUNG near-far"}));
+}
+
+TEST_F(ExploreSuite, RunsFirstSoThatAHangCostsNoWait) {
+  add_test("near-far.heavy.stress.first_by_name", "touch started; exec sleep 600");
+  edit("matrix.json", R"("modes": ["light"])", R"("modes": ["light", "heavy"])");
+  add_explored("deadlock");
+  add_explored("later");
+  EXPECT_TRUE(ended(fastlock({"test", "near-far", "--fail-fast", "--jobs", "1", "--out", "out"}), 1,
+                    {"explore.deadlock: deadlock: ", "\n1 passed, 1 failed, 3 unfinished\n"}));
+  EXPECT_FALSE(fs::exists(root() / "started"));
+  EXPECT_FALSE(fs::exists(root() / "out/evidence" / results("out").runs.at(0).id / "near-far.light.explore.later"));
+}
+
+TEST_F(ExploreSuite, ShortensTheWaitForAHangThatItHasShown) {
+  add_explored("livelock");
+  add_test("near.light.stress.hangs", "exec sleep 600", "TIMEOUT 1");
+  EXPECT_TRUE(ended(fastlock({"test", "livelock", "hangs"}), 1,
+                    {"HUNG near.light.stress.hangs: still running after ",
+                     " s (it had a tenth of its time, because near-far.light.explore.livelock hangs)\n"}));
+}
+
+TEST_F(ExploreSuite, ShortensTheWaitOnlyAfterAHangInTheSameMode) {
+  edit("matrix.json", R"("modes": ["light"])", R"("modes": ["light", "heavy"])");
+  for (const std::string mode : {"light", "heavy"}) {
+    add_test("near." + mode + ".stress.notes", "echo $FASTLOCK_TEST_TIMEOUT > limit",
+             "TIMEOUT 900 ENVIRONMENT FASTLOCK_TEST_TIMEOUT=900");
+  }
+  add_explored("deadlock");
+  add_explored("racy");
+  EXPECT_EQ(time_given("light.*.notes", {"deadlock"}), "90\n");
+  EXPECT_EQ(time_given("heavy.*.notes", {"deadlock"}), "900\n");
+  EXPECT_EQ(time_given("light.*.notes", {"racy"}), "900\n");
+  EXPECT_EQ(time_given("light.*.notes", {"deadlock", "--timeout", "500"}), "500\n");
 }
 
 TEST_F(ExploreSuite, RepeatsWithNewSeedsAndKeepsThoseOfTheReportedFailure) {

@@ -36,6 +36,22 @@ TEST_F(RealTargets, DebugStopsInATestWithSymbolsAndTheExtension) {
   EXPECT_TRUE(ended(fastlock({"debug", "no.such.test"}), 2, {"no test has the name 'no.such.test'"}));
 }
 
+TEST_F(RealTargets, EverySubcommandHasHelpWithAnExampleOfItsOwnOptions) {
+  const std::string list = fastlock({"help"}).output;
+  ASSERT_TRUE(holds(list, {"\n  explore ", "\n  test "}));
+  for (const auto& entry : split_lines(list.substr(0, list.find("Examples:")))) {
+    if (!entry.starts_with("  ") || entry.starts_with("   ")) continue;
+    const std::string name(words(entry).at(0));
+    const auto help = fastlock({"help", name});
+    ASSERT_TRUE(ended(help, 0, {"Usage: fastlock " + name, "\nExamples:\n # "}));
+    const std::string example = line_after("  fastlock " + name, help.output);
+    for (const auto word : words(std::string_view(example).substr(0, example.find(" -- ")))) {
+      EXPECT_TRUE(!word.starts_with("--") || contains(help.output, concat("\n  ", word, ' '))) << word;
+    }
+  }
+  EXPECT_TRUE(ended(fastlock({"explore", "--shedules", "5", "--", "true"}), 2, {"Did you mean '--schedules'?"}));
+}
+
 TEST_F(RealTargets, AHangLeavesItsThreadDumpAndBacktraces) {
   const ScratchDirectory out;
   const runner::EvidenceStore store(out.path(), "run");

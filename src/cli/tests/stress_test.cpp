@@ -66,6 +66,23 @@ TEST_F(StressCommand, HasShardsThatMergeOnlyWithThoseOfTheSameLength) {
     EXPECT_TRUE(ended(fastlock({"report", "one", other}), 2, {"missing shard"}));
 }
 
+TEST_F(StressCommand, TakesGlobsAndNamesItsScenarios) {
+  for (const char* scenario : {"calm", "calmer", "other"}) add_scenario(scenario, "");
+  EXPECT_TRUE(ended(fastlock({"stress", "--target", "near", "calm*"}), 0, {"\n4 passed"}));
+  EXPECT_EQ(fastlock({"stress", "--target", "near", "--mode", "light", "--list", "calm"}).output,
+            "near.light.stress.calm\n");
+  EXPECT_TRUE(ended(fastlock({"stress", "--target", "near", "ohter"}), 2, {"Did you mean 'other'?"}));
+  EXPECT_TRUE(ended(fastlock({"help", "stress"}), 0, {"Values: calm, calmer, other\n"}));
+}
+
+TEST_F(StressCommand, FailsFastButNotAtAnInconclusiveScenario) {
+  add_scenario("apart", "exit 3");
+  add_scenario("calm", "");
+  EXPECT_TRUE(ended(fastlock({"stress", "--target", "near", "--fail-fast"}), 3, {"\n2 passed, 2 failed\n"}));
+  add_scenario("broken", "exit 1");
+  EXPECT_TRUE(ended(fastlock({"stress", "--target", "near", "--fail-fast"}), 1, {"0 passed, 2 failed, 4 unfinished"}));
+}
+
 TEST_F(StressCommand, RefusesBadUsage) {
   add_scenario("calm", "");
   EXPECT_TRUE(ended(fastlock({"stress", "--target", "near", "clam"}), 2, {"unknown scenario 'clam'", "are: calm"}));

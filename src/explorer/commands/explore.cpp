@@ -55,6 +55,8 @@ Request read_request(CommandLine& line) {
   line.option("--save", "FILE", "Save a failing schedule, for fastlock replay", request.save);
   line.option("--pack", "FILE", "Save it with the program and every file that was read", request.pack);
   line.option("--out", "DIR", "Write results.json, junit.xml, report.html and the failing schedules", request.out);
+  line.example("--seconds 60 --save race.json -- ./queue_test --items 3", "Search for a minute, and save a failure");
+  line.example("--gtest --out out -- ./counter_test", "Search each test of a GoogleTest program, and write a page");
   request.guest.parse(line);
   request.exhaustive.check();
   if (request.exhaustive.is_wanted && request.keep_going)

@@ -44,6 +44,8 @@ ExitStatus run_litmus(CommandLine& line) {
   line.option("--seed", "N", "Sample, with this seed; each seed gives other schedules (1)", seed, 0, INT64_MAX);
   line.option("FILE", "", "Tests in herd's format", files);
   line.require("FILE");
+  line.example("--against herd.log MP.litmus SB.litmus",
+               "Compare the states of two tests with those that herd7 allows");
   line.parse();
 
   const auto log = against.empty() ? std::map<std::string, Allowed>{} : read_herd_log(against);

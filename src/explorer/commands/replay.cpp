@@ -65,6 +65,8 @@ ExitStatus run_replay(CommandLine& line) {
   line.flag("--gdb", "Open gdb at the failure. Words after --, from the first option on, go to gdb", opens_gdb);
   line.flag("--serve", "Speak gdb's remote protocol on standard input and output", serves);
   line.require("FILE");
+  line.example("race.json", "Print the trace of a saved failure");
+  line.example("race.json --gdb", "Open gdb at that failure");
   Strings gdb_arguments = contains(line.arguments(), "--gdb") ? line.take_words_after_dashes() : Strings();
   line.parse();
   if (in_full + opens_gdb + serves > 1) throw Error("give only one of --full, --gdb and --serve");

@@ -1,11 +1,14 @@
 // What a build tree says about itself: its targets in matrix.json, and its tests through CTest.
 #include "runner/matrix/build_tree.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/error.hpp"
+#include "base/suggestion.hpp"
 #include "runner/matrix/ctest_file.hpp"
+#include "runner/matrix/name_pattern.hpp"
 
 namespace fastlock::runner {
 namespace {
@@ -55,9 +58,7 @@ std::string only_label(const Test& test, Strings labels, const std::string& kind
 }
 
 void place_in_matrix(Test& test, const Strings& labels, const Tree& tree) {
-  Strings targets;
-  for (const auto& target : tree.targets) targets.push_back(target.name);
-  test.target = only_label(test, labels, "target", targets);
+  test.target = only_label(test, labels, "target", tree.target_names());
   if (test.name == test.target + ".NOT_BUILT") return;
   test.mode = only_label(test, labels, "mode", tree.modes);
   test.suite = only_label(test, labels, "suite", tree.suites);
@@ -84,12 +85,29 @@ json ask_ctest(const Tree& tree) {
 }  // namespace
 
 const Target& Tree::target(const std::string& name) const {
+  const auto found = std::ranges::find(targets, name, &Target::name);
+  if (found == targets.end()) throw unknown_name("target", name, target_names());
+  return *found;
+}
+
+Strings Tree::target_names() const {
   Strings names;
-  for (const auto& candidate : targets) {
-    if (candidate.name == name) return candidate;
-    names.push_back(candidate.name);
+  for (const auto& each : targets) names.push_back(each.name);
+  return names;
+}
+
+Strings Tree::configured_targets() const {
+  Strings names = target_names();
+  std::erase_if(names, [&](const auto& name) { return !target(name).configured; });
+  return names;
+}
+
+void Test::set_time_limit(Seconds limit) {
+  time_limit = limit;
+  constexpr std::string_view variable = "FASTLOCK_TEST_TIMEOUT=";
+  for (auto& setting : command.environment) {
+    if (setting.starts_with(variable)) setting = concat(variable, with_decimals(std::ceil(limit.count()), 0));
   }
-  throw Error("unknown target '" + name + "'. The targets are: " + join(names));
 }
 
 Tree read_tree(const fs::path& root) {
@@ -143,16 +161,24 @@ std::vector<Test> list_tests(const Tree& tree) {
   return tests;
 }
 
-Test find_test(const Tree& tree, const std::string& name) {
-  for (const auto& entry : ask_ctest(tree)) {
-    if (entry.at("name") != name) continue;
-    auto test = read_test(entry);
-    if (const auto labels = take_property(test, "LABELS"); !contains(labels, "host"))
-      place_in_matrix(test, labels, tree);
-    return test;
+Test find_test(const Tree& tree, const std::string& pattern) {
+  const auto entries = ask_ctest(tree);
+  Strings names;
+  for (const auto& entry : entries) names.push_back(entry.at("name"));
+  Strings matching = names_matching(pattern, names);
+  if (matching.empty()) {
+    throw Error(concat("no test has the name '", pattern, "'.", did_you_mean(likely_patterns(pattern, names)),
+                       " ctest --test-dir ", shell_words({tree.root}), " -N lists them"));
   }
-  throw Error(
-      concat("no test has the name '", name, "'. ctest --test-dir ", shell_words({tree.root}), " -N lists them"));
+  if (const auto count = matching.size(); count > 1) {
+    constexpr std::size_t most_shown = 10;
+    matching.resize(std::min(count, most_shown));
+    throw Error(concat("'", pattern, "' matches ", count, " tests, so name one of them:\n  ", join(matching, "\n  "),
+                       count > most_shown ? "\n  ..." : ""));
+  }
+  auto test = read_test(entries.at(static_cast<std::size_t>(std::ranges::find(names, matching[0]) - names.begin())));
+  if (const auto labels = take_property(test, "LABELS"); !contains(labels, "host")) place_in_matrix(test, labels, tree);
+  return test;
 }
 
 }  // namespace fastlock::runner

@@ -44,6 +44,8 @@ struct Tree {
 
   // Throws Error if there is no such target.
   const Target& target(const std::string& name) const;
+  Strings target_names() const;
+  Strings configured_targets() const;
 };
 
 // A test's name, its cell in the matrix, and what shows that it has passed.
@@ -70,6 +72,8 @@ struct Test : TestId {
 
   // A control passes by showing the failure that it names.
   bool is_control() const { return properties.contains("PASS_REGULAR_EXPRESSION"); }
+  // Also tells the program, whose watchdog prints a thread dump shortly before the limit.
+  void set_time_limit(Seconds limit);
 };
 
 constexpr std::string_view installed_tree_path = "libexec/fastlock";  // Under the prefix.
@@ -84,7 +88,7 @@ std::string installed_manifest(const Tree& tree);
 // Every test of the matrix, in CTest's order. Throws Error if one does not belong to exactly one cell.
 std::vector<Test> list_tests(const Tree& tree);
 
-// Any test that CTest knows. A host test has no target. Throws Error if there is none with this name.
-Test find_test(const Tree& tree, const std::string& name);
+// Any test that CTest knows. A host test has no target. Throws Error unless the pattern stands for exactly one.
+Test find_test(const Tree& tree, const std::string& pattern);
 
 }  // namespace fastlock::runner

@@ -1,17 +1,18 @@
 // Chooses the part of the matrix that the user asked for.
 #include "runner/matrix/selection.hpp"
 
-#include "base/error.hpp"
+#include <set>
+
+#include "base/suggestion.hpp"
 #include "runner/matrix/explore_tests.hpp"
+#include "runner/matrix/name_pattern.hpp"
 
 namespace fastlock::runner {
 namespace {
 
 Strings choose(const std::string& kind, Strings known, const Strings& wanted) {
   const auto unknown = std::ranges::find_if(wanted, [&](const auto& name) { return !contains(known, name); });
-  if (unknown != wanted.end()) {
-    throw Error("unknown " + kind + " '" + *unknown + "'. The " + kind + "s are: " + join(known));
-  }
+  if (unknown != wanted.end()) throw unknown_name(kind, *unknown, known);
   if (!wanted.empty()) std::erase_if(known, [&](const auto& name) { return !contains(wanted, name); });
   return known;
 }
@@ -23,10 +24,7 @@ Strings choose_targets(const Tree& tree, const Strings& wanted) {
                          ". Add it to FASTLOCK_TARGETS, or run ci/matrix --target ", name));
     }
   }
-  Strings configured;
-  for (const auto& target : tree.targets) {
-    if (target.configured) configured.push_back(target.name);
-  }
+  const Strings configured = tree.configured_targets();
   if (configured.empty()) throw Error("no target is configured in " + tree.root.string() + ": see FASTLOCK_TARGETS");
   return choose("target", configured, wanted);
 }
@@ -41,19 +39,63 @@ void require_tests_in_row(const Selection& selection, const Target& target, cons
   if (!empty.empty()) throw Error("no tests for target " + target.name + ", mode " + mode + ", suite " + join(empty));
 }
 
-void keep_named_tests(Selection& selection, const Strings& names) {
-  auto& tests = selection.tests;
-  const auto selects = [](const std::string& name, const Test& test) {
-    return name == test.name || (test.is_unbuilt_target() && name.starts_with(test.target + "."));
+Strings built_names(const std::vector<Test>& tests) {
+  Strings names;
+  for (const auto& test : tests) {
+    if (!test.is_unbuilt_target()) names.push_back(test.name);
+  }
+  return names;
+}
+
+// Empty if the pattern also matches further into a name, as "r*" does.
+Strings targets_that_begin(const std::string& pattern, const Tree& tree, const Strings& all_names) {
+  const auto matches_past_target = [&](const auto& name) {
+    return matches_name(pattern, name.substr(name.find('.') + 1));
   };
-  for (const auto& name : names) {
-    if (std::ranges::none_of(tests, [&](const Test& test) { return selects(name, test); })) {
-      throw Error("no selected test has the name '" + name + "'. Names look like <target>.<mode>.<Suite>.<Case>");
+  if (std::ranges::any_of(all_names, matches_past_target)) return {};
+  return names_matching(pattern.substr(0, pattern.find('.')), tree.target_names());
+}
+
+// Whether the pattern could match a test of a target whose tests are unknown, because it is not built.
+bool may_reach(const std::string& pattern, const std::string& target, const Tree& tree, const Strings& all_names) {
+  if (contains(all_names, pattern)) return false;
+  const Strings named = targets_that_begin(pattern, tree, all_names);
+  return named.empty() || contains(named, target);
+}
+
+Error no_test_matches(const std::string& pattern, const Tree& tree, const Strings& all_names) {
+  const auto problem = concat("no selected test has the name '", pattern, "'.");
+  if (const auto elsewhere = names_matching(pattern, all_names); !elsewhere.empty()) {
+    return Error{concat(problem, " --target, --mode or --suite leaves out what it matches, such as ", elsewhere[0])};
+  }
+  const auto guesses =
+      contains(tree.suites, pattern) ? Strings{"--suite " + pattern} : likely_patterns(pattern, all_names);
+  return Error{concat(problem, did_you_mean(guesses),
+                      " Names look like <target>.<mode>.<Suite>.<Case>, and fastlock test --list prints them")};
+}
+
+// An unbuilt target that the pattern may reach is selected too, so that the run does not pass without it. But it does
+// not excuse a pattern that matches nothing in the built ones, unless the pattern names it.
+Strings selected_by(const std::string& pattern, const Selection& selection, const Tree& tree,
+                    const Strings& all_names) {
+  const Strings built = built_names(selection.tests);
+  const bool is_excluded_name = contains(all_names, pattern) && !contains(built, pattern);
+  Strings names = is_excluded_name ? Strings{} : names_matching(pattern, built);
+  if (!names.empty() || built.empty() || !targets_that_begin(pattern, tree, all_names).empty()) {
+    for (const auto& test : selection.tests) {
+      if (test.is_unbuilt_target() && may_reach(pattern, test.target, tree, all_names)) names.push_back(test.name);
     }
   }
-  std::erase_if(tests, [&](const Test& test) {
-    return std::ranges::none_of(names, [&](const auto& name) { return selects(name, test); });
-  });
+  if (names.empty()) throw no_test_matches(pattern, tree, all_names);
+  return names;
+}
+
+void keep_named_tests(Selection& selection, const Tree& tree, const Strings& patterns, const Strings& all_names) {
+  std::set<std::string> wanted;
+  for (const auto& pattern : patterns)
+    std::ranges::move(selected_by(pattern, selection, tree, all_names), std::inserter(wanted, wanted.end()));
+  auto& tests = selection.tests;
+  std::erase_if(tests, [&](const Test& test) { return !wanted.contains(test.name); });
   const auto keep_used = [&](Strings& labels, std::string TestId::* field) {
     std::erase_if(labels, [&](const auto& label) {
       return std::ranges::none_of(tests,
@@ -65,6 +107,17 @@ void keep_named_tests(Selection& selection, const Strings& names) {
   keep_used(selection.suites, &TestId::suite);
 }
 
+Strings targets_left_out(const Tree& tree, const Filter& filter, const Strings& all_names) {
+  Strings left_out;
+  for (const auto& target : tree.targets) {
+    const auto reaches = [&](const auto& pattern) { return may_reach(pattern, target.name, tree, all_names); };
+    const bool is_wanted =
+        filter.targets.empty() && (filter.names.empty() || std::ranges::any_of(filter.names, reaches));
+    if (is_wanted && target.is_default && !target.configured) left_out.push_back(target.name);
+  }
+  return left_out;
+}
+
 }  // namespace
 
 Selection select_tests(const Tree& tree, const Filter& filter) {
@@ -73,12 +126,14 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
   selection.modes = choose("mode", tree.modes, filter.modes);
   selection.suites = choose("suite", tree.suites, filter.suites);
   selection.tests = list_tests(tree);
+  const Strings all_names = built_names(selection.tests);
   std::erase_if(selection.tests, [&](const Test& test) {
     const bool in_cell = contains(selection.modes, test.mode) && contains(selection.suites, test.suite);
     return !contains(selection.targets, test.target) || !(in_cell || test.is_unbuilt_target());
   });
+  selection.left_out = targets_left_out(tree, filter, all_names);
   if (!filter.names.empty()) {
-    keep_named_tests(selection, filter.names);
+    keep_named_tests(selection, tree, filter.names, all_names);
     return selection;
   }
   for (const auto& target : selection.targets) {
@@ -93,9 +148,6 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
     throw Error(selection.unchecked.empty() ? concat("no tests for target ", join(selection.targets), ", mode ",
                                                      join(selection.modes), ", suite ", join(selection.suites))
                                             : "the explorer does not run " + join(selection.unchecked));
-  }
-  for (const auto& target : tree.targets) {
-    if (filter.targets.empty() && target.is_default && !target.configured) selection.left_out.push_back(target.name);
   }
   return selection;
 }

@@ -12,7 +12,7 @@ struct Filter {
   Strings targets{};
   Strings modes{};
   Strings suites{};
-  Strings names{};
+  Strings names{};  // Patterns: see name_pattern.hpp.
 };
 
 struct Selection {

@@ -70,6 +70,7 @@ std::string properties(const Results& results, const Run& run, const Toolchain& 
   if (run.seed) add("seed", concat(*run.seed));
   if (run.schedules) add("schedules", concat(*run.schedules));
   if (!run.exhaustive.empty()) add("exhaustive", run.exhaustive);
+  if (!run.stopped_by.empty()) add("stopped_by", run.stopped_by);
   return element("properties", {}, markup) + "\n";
 }
 

@@ -54,6 +54,9 @@ Strings remarks(const Results& results) {
   }
   if (attempts > results.tests.size())
     lines.push_back(concat("With repeats, ", failures, " of ", attempts, " runs failed."));
+  for (const auto& run : results.runs) {
+    if (!run.stopped_by.empty()) lines.push_back(concat("--fail-fast ended the run at ", run.stopped_by, "."));
+  }
   if (const int unfinished = tally(results).unfinished; unfinished > 0) {
     lines.push_back(concat("The run was stopped. Unfinished tests: ", unfinished));
   }

@@ -85,6 +85,7 @@ struct Run {
   std::optional<std::uint64_t> seed;       // Of each test's first attempt.
   std::optional<std::uint64_t> schedules;  // If the user chose them.
   std::string exhaustive;                  // The options of its exhaustive searches, or nothing.
+  std::string stopped_by;                  // The test at whose failure --fail-fast cut it short, or nothing.
   Host machine;
   std::vector<Toolchain> toolchains;
 };

@@ -108,6 +108,7 @@ void to_json(json& to, const Run& run) {
   to["seed"] = or_null(run.seed);
   if (run.schedules) to["schedules"] = *run.schedules;
   if (!run.exhaustive.empty()) to["exhaustive"] = run.exhaustive;
+  if (!run.stopped_by.empty()) to["stopped_by"] = run.stopped_by;
   to["machine"] = run.machine;
   to["toolchains"] = run.toolchains;
 }
@@ -123,6 +124,7 @@ void from_json(const json& from, Run& run) {
   read_nullable(from.at("seed"), run.seed);
   read_nullable(from.value("schedules", json()), run.schedules);
   run.exhaustive = from.value("exhaustive", "");
+  run.stopped_by = from.value("stopped_by", "");
   from.at("machine").get_to(run.machine);
   from.at("toolchains").get_to(run.toolchains);
 }

@@ -1,4 +1,4 @@
-// Has CTest run a list of tests on every core, and judges each as it ends.
+// Has CTest run a list of tests in parallel, and judges each as it ends.
 //
 // CTest gets a scratch tree in which test N is the Nth of the list, run through a supervisor. So CTest schedules the
 // tests and applies their properties, while the supervisor sees a hang before anything is killed.
@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <set>
 
-#include "base/cores.hpp"
 #include "base/error.hpp"
 #include "runner/matrix/ctest_file.hpp"
 #include "runner/matrix/explore_tests.hpp"
@@ -31,11 +30,11 @@ class Driver {
  public:
   Driver(const std::vector<Job>& jobs, const Observer& observer) : jobs_(jobs), observer_(observer) {}
 
-  void run(const Tree& tree) {
+  void run(const Tree& tree, int cores) {
     write_scratch_tree();
     if (unfinished_.empty()) return;
     const Reaper reaper;
-    Process ctest({{tree.ctest, "--parallel", std::to_string(usable_cores())},
+    Process ctest({{tree.ctest, "--parallel", std::to_string(cores)},
                    {"CTEST_OUTPUT_ON_FAILURE=0", "CTEST_PROGRESS_OUTPUT=0", "CLICOLOR_FORCE=0"},
                    scratch_.path()},
                   [this](std::string_view text) { read(text); });
@@ -121,8 +120,8 @@ class Driver {
 
 }  // namespace
 
-void drive_ctest(const Tree& tree, const std::vector<Job>& jobs, const Observer& observer) {
-  Driver(jobs, observer).run(tree);
+void drive_ctest(const Tree& tree, const std::vector<Job>& jobs, int cores, const Observer& observer) {
+  Driver(jobs, observer).run(tree, cores);
 }
 
 }  // namespace fastlock::runner

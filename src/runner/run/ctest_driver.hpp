@@ -1,4 +1,4 @@
-// Has CTest run a list of tests on every core, and judges each as it ends.
+// Has CTest run a list of tests in parallel, and judges each as it ends.
 #pragma once
 
 #include <functional>
@@ -22,7 +22,8 @@ struct Observer {
   std::function<void()> on_tick;
 };
 
-// A test may be in the list more than once. If a signal stops the run, kills the tests and throws Stopped.
-void drive_ctest(const Tree& tree, const std::vector<Job>& jobs, const Observer& observer);
+// Starts the tests in their order, on so many cores. A test may be in the list more than once. If the observer throws,
+// kills the tests. If a signal stops the run, kills them and throws Stopped.
+void drive_ctest(const Tree& tree, const std::vector<Job>& jobs, int cores, const Observer& observer);
 
 }  // namespace fastlock::runner

@@ -52,9 +52,9 @@ void EvidenceStore::discard_replay(const Test& test) {
 // Its directory has been made in advance.
 void EvidenceStore::discard(const Test& test) const {
   if (!explored_program(test)) return;
-  fs::remove_all(directory_of(test));
-  std::error_code not_empty;
-  if (fs::remove(root_, not_empty)) fs::remove(root_.parent_path(), not_empty);
+  std::error_code stays;
+  fs::remove_all(directory_of(test), stays);
+  if (fs::remove(root_, stays)) fs::remove(root_.parent_path(), stays);
 }
 
 Strings EvidenceStore::files_of(const Test& test) const {

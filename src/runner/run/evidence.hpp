@@ -19,7 +19,7 @@ class EvidenceStore {
   void ask_for_replay(Test& test, bool is_repeated) const;
   // After an attempt whose failure, if any, is not the one that is reported.
   static void discard_replay(const Test& test);
-  // After a test's last attempt, if none has failed.
+  // After a test's last attempt, or when the run is stopped, if none has failed.
   void discard(const Test& test) const;
 
   // After a failure. Each lists files relative to --out: what the test left, and the copies of what it ran.

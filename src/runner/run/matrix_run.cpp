@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include "runner/matrix/explore_tests.hpp"
 #include "runner/matrix/launcher.hpp"
 #include "runner/matrix/sampling.hpp"
 #include "runner/process/reaper.hpp"
@@ -10,6 +11,7 @@
 #include "runner/render/terminal_report.hpp"
 #include "runner/run/ctest_driver.hpp"
 #include "runner/run/evidence.hpp"
+#include "runner/run/hang_forecast.hpp"
 #include "runner/run/plan.hpp"
 #include "runner/run/repeat_command.hpp"
 #include "runner/run/results_directory.hpp"
@@ -18,62 +20,84 @@
 namespace fastlock::runner {
 namespace {
 
+struct FailedFast {};
+
 class MatrixRun {
  public:
   MatrixRun(const Tree& tree, Selection selection, const RunOptions& options)
       : tree_(tree),
         options_(options),
         results_(plan_run(tree, selection, options)),
-        tests_(std::move(selection.tests)) {
-    for (std::size_t index = 0; index < tests_.size(); ++index)
-      results_.tests[index].repeat = repeat_command(as_attempted(index), options);
+        tests_(std::move(selection.tests)),
+        order_(searches_first(tests_)) {
+    for (std::size_t attempt = 0; attempt < tests_.size(); ++attempt)
+      results_.tests[index_of(attempt)].repeat = repeat_command(as_attempted(attempt), options);
     if (options.out.empty()) return;
     directory_.emplace(options.out, results_.runs);
     evidence_.emplace(fs::absolute(options.out), results_.runs[0].id);
     save();  // An unusable --out is an error now, and not after the run.
   }
 
-  // Attempt N is one of test N % size, so that a stopped --repeat has tried every test about equally often.
+  // The first round's searches end before any other test starts, because they decide how long it may take.
   void run() {
-    const std::size_t total = tests_.size() * options_.attempts;
-    TestCounter progress(total);
-    for (std::size_t first = 0; first < total; first += options_.batch_size) {
-      std::vector<Job> jobs;
-      for (auto attempt = first; attempt < std::min(total, first + options_.batch_size); ++attempt) {
-        jobs.push_back(make_job(attempt, total - first));
-      }
-      const auto on_end = [&](std::size_t position, Attempt attempt) {
-        record((first + position) % tests_.size(), jobs[position].test, std::move(attempt), progress);
-      };
-      const auto on_tick = [&] {
-        progress.tick();
-        save_if_due();
-      };
-      drive_ctest(tree_, jobs, {on_end, on_tick});
-      on_tick();
+    const auto is_search = [](const Test& test) { return explored_program(test).has_value(); };
+    const auto searches = static_cast<std::size_t>(std::ranges::count_if(tests_, is_search));
+    const std::size_t lead = searches < tests_.size() && !options_.time_limit ? searches : 0;
+    TestCounter progress(total());
+    for (std::size_t first = 0; first < total();) {
+      const std::size_t end = std::min(first < lead ? lead : total(), first + options_.batch_size);
+      run_batch(first, end, first < lead, progress);
+      first = end;
     }
   }
 
   ExitStatus finish() {
+    discard_evidence_of_unfinished();
     std::cout << '\n' << terminal_report(results_, options_.out) << std::flush;
     save();
     return exit_status(results_);
   }
 
  private:
+  std::size_t total() const { return tests_.size() * options_.attempts; }
+  // Attempts go round the tests, so that a stopped --repeat has tried every test about equally often.
+  std::size_t index_of(std::size_t attempt) const { return order_[attempt % order_.size()]; }
+
+  void run_batch(std::size_t first, std::size_t end, bool informs_forecast, TestCounter& progress) {
+    std::vector<Job> jobs;
+    for (auto attempt = first; attempt < end; ++attempt) jobs.push_back(make_job(attempt, total() - first));
+    const auto on_end = [&](std::size_t position, Attempt attempt) {
+      const Test& test = jobs[position].test;
+      const bool is_decisive = is_bad(attempt.verdict) && attempt.verdict != TestVerdict::inconclusive;
+      if (informs_forecast) forecast_.learn_from(test, attempt);
+      record(index_of(first + position), test, std::move(attempt), progress);
+      if (!options_.fails_fast || !is_decisive || progress.is_complete()) return;
+      results_.runs[0].stopped_by = test.name;
+      throw FailedFast{};
+    };
+    const auto on_tick = [&] {
+      progress.tick();
+      save_if_due();
+    };
+    drive_ctest(tree_, jobs, options_.cores, {on_end, on_tick});
+    on_tick();
+  }
+
   // Each round of attempts has the next seed.
   Test as_attempted(std::size_t attempt) const {
-    Test test = tests_[attempt % tests_.size()];
+    Test test = tests_[index_of(attempt)];
     if (const auto own = seed_of(test); own && (options_.seed || options_.attempts > 1)) {
       const auto seed = options_.seed.value_or(*own) + attempt / tests_.size();
       set_option(test, "--seed", concat(seed % (largest_seed + 1)));
     }
     if (options_.schedules) set_schedules(test, *options_.schedules);
+    if (options_.time_limit) test.time_limit = tests_[index_of(attempt)].time_limit;  // More schedules do not raise it.
     return test;
   }
 
   Job make_job(std::size_t attempt, std::size_t remaining) {
     Job job{as_attempted(attempt), {}};
+    forecast_.shorten(job.test);
     options_.prepare(job.test, remaining);
     fit_launcher(job.test, tree_);
     if (evidence_) {
@@ -90,6 +114,7 @@ class MatrixRun {
       progress.clear();
       std::cout << result.target << ' ' << result.mode << ' ' << printable_lines(attempt.output) << '\n' << std::flush;
     }
+    forecast_.explain(test, attempt);
     const bool is_reported = result.add(std::move(attempt), options_.attempts);
     if (is_reported || !result.is_failure()) result.repeat = repeat_command(test, options_);
     keep_evidence(test, result, is_reported);
@@ -118,6 +143,12 @@ class MatrixRun {
     }
   }
 
+  void discard_evidence_of_unfinished() const {
+    for (std::size_t index = 0; evidence_ && index < tests_.size(); ++index) {
+      if (results_.tests[index].verdict == TestVerdict::unfinished) evidence_->discard(tests_[index]);
+    }
+  }
+
   // Saving takes a small share of the run's time, and a larger one while there is a new failure to keep.
   void save_if_due() {
     if (!unsaved_ || Clock::now() - last_save_ <= time_to_save_ * (unsaved_failure_ ? 4 : 30)) return;
@@ -142,6 +173,8 @@ class MatrixRun {
   const RunOptions& options_;
   Results results_;
   std::vector<Test> tests_;
+  std::vector<std::size_t> order_;
+  HangForecast forecast_;
   std::optional<ResultsDirectory> directory_;
   std::optional<EvidenceStore> evidence_;
   Clock::time_point start_ = Clock::now();
@@ -151,14 +184,30 @@ class MatrixRun {
   bool unsaved_failure_ = false;
 };
 
+void print_names(std::vector<Test> tests, Shard shard) {
+  std::ranges::sort(tests, {}, &Test::name);
+  keep_shard(tests, shard);
+  for (const auto& test : tests) {
+    std::cout << printable(test.name) << '\n';
+    if (test.is_unbuilt_target())
+      std::cerr << concat("fastlock: ", test.target, " is not built, so its tests are unknown\n");
+  }
+}
+
 }  // namespace
 
 ExitStatus run_tests(const Tree& tree, Selection selection, const RunOptions& options) {
+  if (options.only_lists) {
+    print_names(std::move(selection.tests), options.shard);
+    return ExitStatus::passed;
+  }
   require_tools(tree, selection.targets);
   const Reaper reaper;  // Holds signals back between batches, and until the results are saved.
   MatrixRun run(tree, std::move(selection), options);
   try {
     run.run();
+  } catch (const FailedFast&) {
+    return run.finish();
   } catch (const Stopped&) {
     run.finish();
     throw;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "base/cores.hpp"
 #include "runner/matrix/selection.hpp"
 #include "runner/results/results.hpp"
 #include "runner/run/plan.hpp"
@@ -11,7 +12,10 @@
 namespace fastlock::runner {
 
 struct RunOptions : Invocation {
-  std::string out;  // Empty if nothing is to be saved.
+  std::string out;          // Empty if nothing is to be saved.
+  bool only_lists = false;  // Print the names of the tests, and run none.
+  bool fails_fast = false;
+  int cores = usable_cores();
   bool print_every_output = false;
   // CTest gets this many attempts at a time. Its start-up time grows with their square.
   std::size_t batch_size = 2000;

@@ -60,6 +60,7 @@ Results plan_run(const Tree& tree, Selection& selection, const Invocation& invoc
                   {}};
   results.unchecked = selection.unchecked;
   for (auto& test : selection.tests) {
+    if (invocation.time_limit) test.set_time_limit(*invocation.time_limit);
     if (invocation.exhaustive && can_be_exhausted(test)) make_exhaustive(test, *invocation.exhaustive);
     results.tests.push_back({test, {}, 0, is_emulated(test)});
     if (invocation.exhaustive) results.tests.back().exempt = exemption_of(test);

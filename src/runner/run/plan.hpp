@@ -18,10 +18,11 @@ struct Invocation {
   std::optional<std::uint64_t> schedules{};  // For each test in the explorer. Likewise.
   std::string shared_settings{};             // All else in which the shards of one run must agree.
   std::optional<ExhaustiveRequest> exhaustive{};
+  std::optional<Seconds> time_limit{};  // In place of each test's own.
 };
 
-// Cuts the selection down to the shard, makes its searches exhaustive if that is asked, and returns results with one
-// unfinished test for each that remains.
+// Cuts the selection down to the shard, gives its tests the time limit and the exhaustive searches that are asked for,
+// and returns results with one unfinished test for each that remains.
 Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation);
 
 // One that starts now, on this host, and has no tests yet.

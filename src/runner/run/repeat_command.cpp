@@ -7,8 +7,9 @@
 #include "runner/matrix/sampling.hpp"
 
 namespace fastlock::runner {
+namespace {
 
-std::string repeat_command(const Test& test, const Invocation& invocation) {
+std::string command_without_time_limit(const Test& test, const Invocation& invocation) {
   const auto seed = option_of(test, "--seed");
   if (test.suite == stress_suite && !seed.empty()) {
     const double seconds = std::atof(option_of(test, "--seconds").c_str());
@@ -25,6 +26,13 @@ std::string repeat_command(const Test& test, const Invocation& invocation) {
     command += concat(" --repeat ", invocation.attempts);
   }
   return command;
+}
+
+}  // namespace
+
+std::string repeat_command(const Test& test, const Invocation& invocation) {
+  const auto limit = invocation.time_limit ? " --timeout " + with_digits(invocation.time_limit->count(), 10) : "";
+  return command_without_time_limit(test, invocation) + limit;
 }
 
 }  // namespace fastlock::runner

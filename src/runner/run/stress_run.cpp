@@ -3,27 +3,38 @@
 
 #include <set>
 
+#include "base/suggestion.hpp"
+#include "runner/matrix/name_pattern.hpp"
 #include "runner/matrix/sampling.hpp"
 #include "runner/run/time_budget.hpp"
 
 namespace fastlock::runner {
 namespace {
 
-void keep_scenarios(std::vector<Test>& tests, const Strings& wanted) {
+Strings scenarios_among(const std::vector<Test>& tests) {
   std::set<std::string> known;
   for (const auto& test : tests) {
-    if (!test.is_unbuilt_target()) known.insert(test.case_name());
+    if (test.suite == stress_suite) known.insert(test.case_name());
   }
-  for (const auto& name : wanted) {
-    if (known.empty() || known.contains(name)) continue;
-    throw Error(concat("unknown scenario '", name, "'. The scenarios are: ", join({known.begin(), known.end()})));
+  return {known.begin(), known.end()};
+}
+
+void keep_scenarios(std::vector<Test>& tests, const Strings& patterns) {
+  const Strings known = scenarios_among(tests);
+  if (patterns.empty() || known.empty()) return;
+  Strings wanted;
+  for (const auto& pattern : patterns) {
+    const Strings matching = names_matching(pattern, known);
+    if (matching.empty()) throw unknown_name("scenario", pattern, known);
+    wanted.insert(wanted.end(), matching.begin(), matching.end());
   }
-  if (wanted.empty()) return;
   std::erase_if(tests,
                 [&](const auto& test) { return !test.is_unbuilt_target() && !contains(wanted, test.case_name()); });
 }
 
 }  // namespace
+
+Strings list_scenarios(const Tree& tree) { return scenarios_among(list_tests(tree)); }
 
 ExitStatus run_stress(const Tree& tree, Filter filter, const StressOptions& stress, RunOptions options) {
   TimeBudget budget(stress.budget);

@@ -16,6 +16,7 @@ class TestCounter {
     if (failed) ++failed_;
     if (done_ * 10 / total_ != (done_ - 1) * 10 / total_) show();
   }
+  bool is_complete() const { return done_ == total_; }
   void tick() {
     if (line_.is_due()) show();
   }
