@@ -51,6 +51,7 @@ TEST_F(Typo, InAValueGetsASuggestion) {
   EXPECT_TRUE(ended(fastlock({"test", "--mode", "haevy"}), 2, {"Did you mean 'heavy'?"}));
   EXPECT_TRUE(ended(fastlock({"test", "--suite", "Wait"}), 2, {"Did you mean 'wait'?"}));
   EXPECT_TRUE(ended(fastlock({"test", "Pases"}), 2, {"Did you mean 'Passes'?"}));
+  EXPECT_TRUE(ended(fastlock({"test", "Psas*"}), 2, {"Did you mean 'Pass*'?"}));
   for (const char* subcommand : {"test", "debug"})
     EXPECT_TRUE(ended(fastlock({subcommand, "near.ligth.hash.Passes"}), 2, {"Did you mean 'near.light.hash.Passes'?"}));
 }

@@ -29,7 +29,10 @@ Strings likely_patterns(const std::string& pattern, const Strings& names) {
     for (auto first = parts.begin(); parts.end() - first >= length; ++first)
       short_names.push_back(join(Strings(first, first + length), "."));
   }
-  return likely_names(replace_all(pattern, "*", ""), short_names);
+  if (pattern.ends_with('*')) {
+    for (auto& name : short_names) name = name.substr(0, pattern.size() - 1) + "*";
+  }
+  return likely_names(pattern, short_names);
 }
 
 }  // namespace fastlock::runner
