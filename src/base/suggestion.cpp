@@ -43,7 +43,7 @@ Strings likely_names(std::string_view word, const Strings& names) {
       by_slips[slips].push_back(name);
     if (candidate.starts_with(typed) || (typed.size() > 2 && contains(candidate, typed))) longer.push_back(name);
   }
-  std::ranges::stable_sort(longer, {}, &std::string::size);
+  std::ranges::sort(longer, {}, [](const std::string& name) { return std::pair(name.size(), name); });
   Strings guesses = by_slips.empty() ? longer : by_slips.begin()->second;
   guesses.resize(std::min(guesses.size(), most_guesses));
   return guesses;

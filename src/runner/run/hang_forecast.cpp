@@ -2,6 +2,7 @@
 #include "runner/run/hang_forecast.hpp"
 
 #include <numeric>
+#include <tuple>
 
 #include "runner/matrix/explore_tests.hpp"
 
@@ -10,9 +11,10 @@ namespace fastlock::runner {
 std::vector<std::size_t> searches_first(const std::vector<Test>& tests) {
   std::vector<std::size_t> order(tests.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto searches_end =
-      std::stable_partition(order.begin(), order.end(), [&](auto index) { return explored_program(tests[index]); });
-  std::ranges::stable_sort(order.begin(), searches_end, {}, [&](auto index) { return tests[index].case_name(); });
+  std::ranges::sort(order, {}, [&](std::size_t index) {
+    const bool is_search = explored_program(tests[index]).has_value();
+    return std::tuple(!is_search, is_search ? tests[index].case_name() : "", index);
+  });
   return order;
 }
 
