@@ -31,6 +31,8 @@ Request read_request(CommandLine& line, SearchKeeper& keeper) {
   request.exhaustive.declare(line, "After a sample, run every schedule; with no bounds, ever more for 60 seconds");
   line.flag("--gtest", "Search each test of a GoogleTest program by itself, with the whole budget", request.each_test);
   keeper.declare(line);
+  line.example("--seconds 60 --save race.json -- ./queue_test --items 3", "Search for a minute, and save a failure");
+  line.example("--gtest --out out -- ./counter_test", "Search each test of a GoogleTest program, and write a page");
   request.guest.parse(line);
   request.exhaustive.check();
   if (request.exhaustive.is_wanted && request.keep_going)

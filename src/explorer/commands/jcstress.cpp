@@ -183,6 +183,7 @@ ExitStatus run_jcstress(CommandLine& line) {
               request.schedules, 1, INT64_MAX / 2);
   line.option("--seconds", "N", "Stop it after N seconds of schedules", request.seconds, 0.001, 1e9);
   keeper.declare(line);
+  line.example("--class-path classes --target aarch64 --tier c2", "Search every test in one target's optimised code");
   request.parse(line);
   const std::vector<std::string_view> entries = split(request.java.class_path, ':');
   keeper.check({entries.begin(), entries.end()});

@@ -30,7 +30,8 @@ std::string type_name(std::string_view name) {
   if (!name.starts_with('[')) return short_class_name(name);
   std::string brackets;
   for (; name.starts_with('['); name.remove_prefix(1)) brackets += "[]";
-  return (primitives.contains(name) ? primitives.at(name) : short_class_name(name.substr(1, name.size() - 2))) + brackets;
+  return (primitives.contains(name) ? primitives.at(name) : short_class_name(name.substr(1, name.size() - 2))) +
+         brackets;
 }
 
 struct DeclaredField {
@@ -75,9 +76,11 @@ Address JavaHeap::class_at(Address address) const {
   if (klass == 0) return 0;
   if (has_narrow_classes_) {
     const auto shift = vm_.global("CompressedKlassPointers::_shift CompressedKlassPointers::_narrow_klass._shift", 4);
-    klass = vm_.global("CompressedKlassPointers::_base CompressedKlassPointers::_narrow_klass._base") + (klass << shift);
+    klass =
+        vm_.global("CompressedKlassPointers::_base CompressedKlassPointers::_narrow_klass._base") + (klass << shift);
   }
-  const bool is_class = klass % 8 == 0 && vm_.class_name(vm_.get(klass, "Klass::_primary_supers[0]")) == "java/lang/Object";
+  const bool is_class =
+      klass % 8 == 0 && vm_.class_name(vm_.get(klass, "Klass::_primary_supers[0]")) == "java/lang/Object";
   return is_class ? klass : 0;
 }
 
@@ -130,7 +133,8 @@ JavaHeap::Field JavaHeap::part_of(Object object, std::uint64_t offset) {
     return {concat(type_name(vm_.class_name(mirrored)), ".", field->name), field->is_reference};
   const std::string name = name_of(object);
   if (offset < 8) return {name + ".<header>"};
-  if (const auto field = field_at(object.klass, offset, false)) return {concat(name, ".", field->name), field->is_reference};
+  if (const auto field = field_at(object.klass, offset, false))
+    return {concat(name, ".", field->name), field->is_reference};
   if (offset == 8 && !has_compact_headers_) return {name + ".<class>"};
   const Layout layout(vm_, object.klass);
   if (!layout.is_array()) return {concat(name, "+", offset)};
@@ -148,7 +152,8 @@ Runtime::Label JavaHeap::label_in_monitor(Address address) const {
   if (address - begin >= vm_.size_of("ObjectMonitor")) return {};
   const std::map<std::uint64_t, std::string> fields = vm_.fields_of("ObjectMonitor");
   const auto field = fields.find(address - begin);
-  return {concat(object, ".<monitor>", field == fields.end() ? concat("+", address - begin) : "." + field->second), object};
+  return {concat(object, ".<monitor>", field == fields.end() ? concat("+", address - begin) : "." + field->second),
+          object};
 }
 
 // A header that a fast path has locked ends in the bits 00.
@@ -170,7 +175,8 @@ JavaHeap::Names JavaHeap::name_access(Address address, unsigned size, std::uint6
     target = vm_.global("CompressedOops::_base CompressedOops::_narrow_oop._base") +
              (value << vm_.global("CompressedOops::_shift CompressedOops::_narrow_oop._shift", 4));
   }
-  if (const Address klass = target >= begin_ && target < end_ ? class_at(target) : 0) names.of_value = name_of({target, klass});
+  if (const Address klass = target >= begin_ && target < end_ ? class_at(target) : 0)
+    names.of_value = name_of({target, klass});
   return names;
 }
 

@@ -7,7 +7,8 @@ namespace fastlock::explorer::hotspot {
 
 std::optional<VmMemory> VmMemory::of(Machine& machine) {
   const std::vector<Module>& modules = machine.modules();
-  const auto library = std::ranges::find_if(modules, [](const Module& each) { return each.path.ends_with("/libjvm.so"); });
+  const auto library =
+      std::ranges::find_if(modules, [](const Module& each) { return each.path.ends_with("/libjvm.so"); });
   if (library == modules.end()) return std::nullopt;
   const Symbols symbols(library->file, library->bias);
   VmMemory vm(machine);
@@ -44,7 +45,8 @@ std::uint64_t VmMemory::offset(std::string_view field) const {
 
 std::uint64_t VmMemory::size_of(std::string_view type) const {
   const auto found = sizes_.find(type);
-  if (found == sizes_.end()) throw Error(concat("this release of HotSpot has no ", type, ", so the explorer cannot read it"));
+  if (found == sizes_.end())
+    throw Error(concat("this release of HotSpot has no ", type, ", so the explorer cannot read it"));
   return found->second;
 }
 

@@ -36,9 +36,11 @@ class TestReader {
     } else if (!arbiters.empty()) {
       test_.arbiter = arbiters.front();
     }
-    if (test_.mode == "Continuous" && test_.result_class.empty()) throw Error("none of its methods takes a @Result class");
+    if (test_.mode == "Continuous" && test_.result_class.empty())
+      throw Error("none of its methods takes a @Result class");
     if (test_.mode == "Continuous" && test_.state_class.empty()) throw Error("it has no @State class");
-    if (test_.actors.size() > limits::actors) throw Error(concat("it has more actors than the limit of ", limits::actors));
+    if (test_.actors.size() > limits::actors)
+      throw Error(concat("it has more actors than the limit of ", limits::actors));
   }
 
  private:
@@ -126,7 +128,8 @@ std::optional<JavaTest> read_test(ClassPath& classes, const std::string& name) {
     const Annotation* marker = find_annotation(file.annotations, jcstress_type("JCStressTest"));
     if (!marker) return std::nullopt;
     if (file.name != name)
-      throw Error(concat("it is the class ", dotted(file.name), ", so the class path must name the folder that its package starts in"));
+      throw Error(concat("it is the class ", dotted(file.name),
+                         ", so the class path must name the folder that its package starts in"));
     TestReader(classes, file, test).read(*marker);
   } catch (const Error& error) {
     test.problem = printable(error.what());
@@ -150,7 +153,8 @@ std::vector<JavaTest> find_tests(ClassPath& classes, const Strings& wanted) {
     for (const std::string& each : matches) unmatched.erase(each);
   }
   if (!unmatched.empty())
-    throw Error(concat("no class with @JCStressTest on the class path is named ", shell_word(printable(*unmatched.begin()))));
+    throw Error(
+        concat("no class with @JCStressTest on the class path is named ", shell_word(printable(*unmatched.begin()))));
   if (tests.empty()) throw Error("no class on the class path has @JCStressTest");
   return tests;
 }

@@ -19,7 +19,7 @@ class ClassReader {
     read_constants();
     take(2);
     ClassFile file{class_named(number(2)), class_named(number(2)), {}, {}};
-    take(2 * number(2));                                        // Interfaces.
+    take(2 * number(2));                                            // Interfaces.
     for (std::size_t left = number(2); left > 0; --left) member();  // Fields.
     for (std::size_t left = number(2); left > 0; --left) file.methods.push_back(member());
     file.annotations = annotations_among_attributes();
@@ -76,8 +76,8 @@ class ClassReader {
 
   JavaMethod member() {
     const std::size_t flags = number(2);
-    return {text(number(2)), text(number(2)), (flags & 0x8) != 0, (flags & 0x2) != 0, (flags & 0x1000) != 0,
-            annotations_among_attributes()};
+    return {text(number(2)),    text(number(2)),       (flags & 0x8) != 0,
+            (flags & 0x2) != 0, (flags & 0x1000) != 0, annotations_among_attributes()};
   }
 
   std::vector<Annotation> annotations_among_attributes() {

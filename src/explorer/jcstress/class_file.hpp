@@ -10,8 +10,8 @@ namespace fastlock::explorer::jcstress {
 
 // An annotation, or the value of one of its elements.
 struct Annotation {
-  std::string name{};  // Of the element.
-  std::string text{};  // A string, an enum's constant, or the name of a class or of the annotation's type.
+  std::string name{};               // Of the element.
+  std::string text{};               // A string, an enum's constant, or the name of a class or of the annotation's type.
   std::vector<Annotation> parts{};  // An annotation's elements, or an array's items.
 
   const Annotation* element(std::string_view wanted) const;

@@ -10,7 +10,8 @@ namespace {
 
 // The next part of each name that starts with the prefix.
 template <typename Value>
-void add_names_under(const std::map<std::string, Value>& files, const std::string& prefix, std::set<std::string>& names) {
+void add_names_under(const std::map<std::string, Value>& files, const std::string& prefix,
+                     std::set<std::string>& names) {
   for (auto each = files.lower_bound(prefix); each != files.end() && each->first.starts_with(prefix); ++each)
     names.insert(each->first.substr(prefix.size(), each->first.find('/', prefix.size()) - prefix.size()));
 }
@@ -27,7 +28,8 @@ std::string prefix_of(const std::string& directory) { return directory == "/" ? 
 
 class ClassPath::Jar {
  public:
-  explicit Jar(const fs::path& path) : name_(shell_word(printable(path.string()))), zip_(unzOpen64(path.c_str()), unzClose) {
+  explicit Jar(const fs::path& path)
+      : name_(shell_word(printable(path.string()))), zip_(unzOpen64(path.c_str()), unzClose) {
     if (!zip_) throw Error(concat("the class path has ", name_, ", which is neither a folder nor a jar"));
     std::string name(UINT16_MAX, '\0');
     int status = unzGoToFirstFile(zip_.get());
@@ -49,7 +51,8 @@ class ClassPath::Jar {
     if (found->second.size > limits::class_file) throw Error(concat(subject, " is larger than the limit of 16 MiB"));
     std::string bytes(found->second.size, '\0');
     if (unzGoToFilePos64(zip_.get(), &found->second.position) != UNZ_OK || unzOpenCurrentFile(zip_.get()) != UNZ_OK ||
-        std::cmp_not_equal(unzReadCurrentFile(zip_.get(), bytes.data(), static_cast<unsigned>(bytes.size())), bytes.size()) ||
+        std::cmp_not_equal(unzReadCurrentFile(zip_.get(), bytes.data(), static_cast<unsigned>(bytes.size())),
+                           bytes.size()) ||
         unzCloseCurrentFile(zip_.get()) != UNZ_OK)
       throw Error(concat(subject, " is damaged"));
     return bytes;
@@ -118,14 +121,16 @@ std::set<std::string> ClassPath::class_names() const {
   std::set<std::string> names;
   const auto note = [&](std::string_view name) {
     constexpr std::string_view suffix = ".class";
-    if (name.ends_with(suffix) && !name.starts_with("META-INF/")) names.emplace(name.substr(0, name.size() - suffix.size()));
+    if (name.ends_with(suffix) && !name.starts_with("META-INF/"))
+      names.emplace(name.substr(0, name.size() - suffix.size()));
   };
   for (const Entry& entry : entries_) {
     if (entry.jar) {
       for (const auto& [name, file] : entry.jar->files()) note(name);
       continue;
     }
-    for (const fs::path& file : fs::recursive_directory_iterator(entry.folder, fs::directory_options::skip_permission_denied))
+    for (const fs::path& file :
+         fs::recursive_directory_iterator(entry.folder, fs::directory_options::skip_permission_denied))
       note(file.lexically_relative(entry.folder).string());
   }
   return names;
@@ -140,7 +145,8 @@ FileFacts ClassPath::facts(const std::string& path) {
     std::error_code missing;
     return entry.jar ? has_name_under(entry.jar->files(), prefix) : fs::is_directory(entry.folder / prefix, missing);
   };
-  return {has_name_under(known_, prefix) || std::ranges::any_of(entries_, has_folder) ? FileKind::directory : FileKind::missing};
+  return {has_name_under(known_, prefix) || std::ranges::any_of(entries_, has_folder) ? FileKind::directory
+                                                                                      : FileKind::missing};
 }
 
 // The added files are left out, since they depend on which tests were chosen.

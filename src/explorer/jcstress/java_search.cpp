@@ -19,12 +19,14 @@ TierSearch search_tier(JavaVm& vm, const JavaTest& test, const Stubs& stubs, Tie
     early_end = machine.run(none);
     last_round = machine.kernel_state().rounds.round;
     const Verdict verdict = early_end->ending.verdict;
-    if (last_round != 0 && (verdict == Verdict::passed || is_failure(verdict))) vm.warm_up(test, stubs, tier, last_round - 1);
+    if (last_round != 0 && (verdict == Verdict::passed || is_failure(verdict)))
+      vm.warm_up(test, stubs, tier, last_round - 1);
   }
   const std::string_view name = hotspot::tier_names.at(tier);
   if (machine.has_snapshot()) {
     if (const std::string actor = vm.actor_outside(test, tier); !actor.empty())
-      found.doubt = concat(printable(actor), tier == 0 ? " was compiled, and did not run in the " : " was not compiled by ", name);
+      found.doubt = concat(printable(actor),
+                           tier == 0 ? " was compiled, and did not run in the " : " was not compiled by ", name);
     options.started = &machine;
     found.result = search(vm.launch(), options);
   } else {
@@ -35,7 +37,8 @@ TierSearch search_tier(JavaVm& vm, const JavaTest& test, const Stubs& stubs, Tie
     found.launch = vm.launch();
     return found;
   }
-  if (!found.doubt.empty() && last_round != 0) found.doubt += concat(", because the actors hung or exited in round ", last_round);
+  if (!found.doubt.empty() && last_round != 0)
+    found.doubt += concat(", because the actors hung or exited in round ", last_round);
   if (early_end->ending.verdict != Verdict::passed) {
     found.result.finding = {*early_end, {}};
     found.result.reports.add(early_end->reports);
@@ -60,7 +63,8 @@ std::string format_histogram(const JavaTest& test, const std::vector<TierSearch>
     const OutcomeRow* row = table.row_for(outcome);
     const std::string count = concat(where.first);
     const std::string description = row ? printable(row->description) : "it is not in the table";
-    const std::string tiers = where.second.size() == searches.size() ? "" : concat(" [only in ", join(where.second, " and "), "]");
+    const std::string tiers =
+        where.second.size() == searches.size() ? "" : concat(" [only in ", join(where.second, " and "), "]");
     rows.push_back({std::string(count_width - std::min(count_width, count.size()), ' ') + count,
                     concat("(", printable(outcome), ")"),
                     std::string(row ? expect_names.at(static_cast<std::size_t>(row->expect)) : "unlisted"),

@@ -39,7 +39,8 @@ Strings java_arguments(const Isa& isa, const Strings& options) {
                          shell_word(printable(option))));
     }
     if (option == "-Xcomp" || option == "-XX:-TieredCompilation" || option.starts_with("-XX:CompilationMode="))
-      throw Error(concat(printable(option), " cannot be used, because the harness drives the compilers. Choose one with --tier"));
+      throw Error(concat(printable(option),
+                         " cannot be used, because the harness drives the compilers. Choose one with --tier"));
   }
   Strings all{"-XX:+UnlockDiagnosticVMOptions",
               "-XX:+UnlockExperimentalVMOptions",
@@ -137,7 +138,8 @@ void JavaVm::warm_up(const JavaTest& test, const Stubs& stubs, Tier tier, std::u
   }
   std::string cue;
   for (const std::string& line : split_lines(stop_compiling())) cue += concat("later ", line, "\n");
-  cue += concat("load ", join({stubs.new_test, stubs.new_state, stubs.new_result, stubs.arbiter, join(stubs.actors, " ")}, " "),
+  cue += concat("load ",
+                join({stubs.new_test, stubs.new_state, stubs.new_result, stubs.arbiter, join(stubs.actors, " ")}, " "),
                 "\n", compile_up_to(std::array{0, 1, 4}.at(tier)), "test ", test.mode, " ", rounds, "\n");
   run_cue(has_result ? with_result_ : base_.stage, cue);
 }

@@ -32,14 +32,15 @@ Jdk jdk_at(const fs::path& home, const fs::path& sysroot) {
     jdk.sysroot = root;
     return jdk;
   }
-  throw Error(concat("the JDK needs the C library for ", java.isa->name, ". Name a root that has it with --sysroot DIR, or run ci/jdk ",
-                     java.isa->name));
+  throw Error(concat("the JDK needs the C library for ", java.isa->name,
+                     ". Name a root that has it with --sysroot DIR, or run ci/jdk ", java.isa->name));
 }
 
 std::optional<Jdk> debians_jdk(const Isa& isa, const fs::path& sysroot) {
   constexpr unsigned oldest = 17;
   constexpr unsigned newest = 99;
-  for (const fs::path& root : sysroot.empty() ? std::vector<fs::path>{unpacked_sysroot(isa), "/"} : std::vector{sysroot}) {
+  for (const fs::path& root :
+       sysroot.empty() ? std::vector<fs::path>{unpacked_sysroot(isa), "/"} : std::vector{sysroot}) {
     for (unsigned release = newest; release >= oldest; --release) {
       const fs::path home = root / concat("usr/lib/jvm/java-", release, "-openjdk-", debians_name(isa));
       std::error_code missing;
@@ -50,8 +51,9 @@ std::optional<Jdk> debians_jdk(const Isa& isa, const fs::path& sysroot) {
 }
 
 std::string how_to_get_jdk(const Isa& isa) {
-  return concat("Run ci/jdk ", isa.name, " in fastlock's checkout, or install Debian's default-jre-headless:",
-                debians_name(isa), ", or name a JDK with --java-home DIR");
+  return concat("Run ci/jdk ", isa.name,
+                " in fastlock's checkout, or install Debian's default-jre-headless:", debians_name(isa),
+                ", or name a JDK with --java-home DIR");
 }
 
 }  // namespace fastlock::explorer::jcstress

@@ -51,11 +51,12 @@ std::string native_library(const Isa& isa) {
   head.hash_table = {1, symbol_count, symbol_count - 1};
   for (std::uint32_t i = 1; i < symbol_count; ++i) {
     const NativeFunction& function = native_functions[i - 1];
-    head.symbols.at(i) = {static_cast<Elf64_Word>(names.size()), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1,
-                          sizeof head + code.size(), 0};
+    head.symbols.at(i) = {
+        static_cast<Elf64_Word>(names.size()), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1, sizeof head + code.size(), 0};
     head.hash_table.at(3 + i) = i - 1;
     names += concat(function.name, '\0');
-    code += assemble(isa, replace_all(std::string(function.code.at(static_cast<std::size_t>(isa.architecture))), "; ", "\n"));
+    code += assemble(
+        isa, replace_all(std::string(function.code.at(static_cast<std::size_t>(isa.architecture))), "; ", "\n"));
   }
   const std::uint64_t size = sizeof head + code.size() + names.size();
   constexpr std::uint64_t dynamic = offsetof(LibraryHead, dynamic);
@@ -73,10 +74,11 @@ std::string native_library(const Isa& isa) {
                  .e_shentsize = sizeof(Elf64_Shdr),
                  .e_shnum = 0,
                  .e_shstrndx = 0};
-  head.segments = {{{PT_LOAD, PF_R | PF_X, 0, 0, 0, size, size, page::size},
-                    {PT_LOAD, PF_R | PF_W, 0, page::size, 0, size, buffer_address - page::size + buffer_size, page::size},
-                    {PT_DYNAMIC, PF_R | PF_W, dynamic, page::size + dynamic, 0, sizeof head.dynamic, sizeof head.dynamic, 8},
-                    {PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 16}}};
+  head.segments = {
+      {{PT_LOAD, PF_R | PF_X, 0, 0, 0, size, size, page::size},
+       {PT_LOAD, PF_R | PF_W, 0, page::size, 0, size, buffer_address - page::size + buffer_size, page::size},
+       {PT_DYNAMIC, PF_R | PF_W, dynamic, page::size + dynamic, 0, sizeof head.dynamic, sizeof head.dynamic, 8},
+       {PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 16}}};
   head.dynamic = {{{DT_HASH, {offsetof(LibraryHead, hash_table)}},
                    {DT_SYMTAB, {offsetof(LibraryHead, symbols)}},
                    {DT_SYMENT, {sizeof(Elf64_Sym)}},

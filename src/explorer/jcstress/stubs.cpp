@@ -37,7 +37,8 @@ class Stub {
     return kind + constant(concat('\x0a', class_constant(type), name_and_type));
   }
   std::string make(const std::string& type) {
-    return concat(opcode::allocate, class_constant(type), opcode::duplicate, call(opcode::call_special, type, "<init>", "()V"));
+    return concat(opcode::allocate, class_constant(type), opcode::duplicate,
+                  call(opcode::call_special, type, "<init>", "()V"));
   }
 
   // Its method returns what `code` leaves on the stack.
@@ -49,8 +50,9 @@ class Stub {
     std::string body = two_bytes(is_public) + class_constant(name_);
     body += class_constant(step) + two_bytes(0) + two_bytes(0) + two_bytes(3);  // No interface, no field.
     body += method(is_static, "<clinit>", "()V", make(name_) + opcode::return_nothing);
-    body += method(is_public, "<init>", "()V",
-                   concat(opcode::load, '\0', call(opcode::call_special, step, "<init>", "()V"), opcode::return_nothing));
+    body +=
+        method(is_public, "<init>", "()V",
+               concat(opcode::load, '\0', call(opcode::call_special, step, "<init>", "()V"), opcode::return_nothing));
     body += method(is_public, "run",
                    "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Thread;)Ljava/lang/Object;",
                    code + opcode::return_object);
@@ -68,7 +70,8 @@ class Stub {
   std::string text_constant(const std::string& text) { return constant(concat('\x01', two_bytes(text.size()), text)); }
   std::string class_constant(const std::string& name) { return constant('\x07' + text_constant(name)); }
 
-  std::string method(std::size_t flags, const std::string& name, const std::string& descriptor, const std::string& code) {
+  std::string method(std::size_t flags, const std::string& name, const std::string& descriptor,
+                     const std::string& code) {
     constexpr std::size_t locals = 5;
     const std::size_t stack = 3 + code.size() / 5;
     const std::string attribute = two_bytes(stack) + two_bytes(locals) + four_bytes(code.size()) + code + four_bytes(0);

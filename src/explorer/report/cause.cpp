@@ -204,14 +204,15 @@ class CauseWriter {
       if (!own) continue;
       const std::string object = object_locked_by(event(*own));
       for (const Event* other : last_states_) {
-        const auto use = last([&](const Event& e) { return e.thread == other->thread && object_locked_by(e) == object; });
+        const auto use =
+            last([&](const Event& e) { return e.thread == other->thread && object_locked_by(e) == object; });
         if (other == wait || !use || !names_.log().runtime()->takes_lock(event(*use).origin.label, event(*use).value) ||
             !is_store(event(*use)) || names_.where(event(*use).site).in_library)
           continue;
         cause_.cited.insert(*use);
         blame(*use);
-        lines.push_back(concat(thread_name(wait->thread), " waits for ", printable(object), ", which ", thread_name(other->thread),
-                               " locked in ", names_.site(event(*use).site), "."));
+        lines.push_back(concat(thread_name(wait->thread), " waits for ", printable(object), ", which ",
+                               thread_name(other->thread), " locked in ", names_.site(event(*use).site), "."));
       }
     }
     return lines;

@@ -83,9 +83,11 @@ class Selection {
     for (std::size_t i = candidates_.size(); i-- > candidates_.size() - std::min(candidates_.size(), window);) {
       const Event& earlier = this->event(candidates_[i]);
       if (is_store(earlier) && overlap(earlier, event) && earlier.value != event.value) return false;
-      if (earlier.thread == event.thread && earlier.site.pc == event.site.pc && earlier.site.place == event.site.place &&
-          earlier.kind == event.kind && (earlier.text == event.text || !names_.log().runtime()))
-        return (event.kind != Kind::note || names_.log().runtime()) && earlier.address == event.address && earlier.value == event.value;
+      if (earlier.thread == event.thread && earlier.site.pc == event.site.pc &&
+          earlier.site.place == event.site.place && earlier.kind == event.kind &&
+          (earlier.text == event.text || !names_.log().runtime()))
+        return (event.kind != Kind::note || names_.log().runtime()) && earlier.address == event.address &&
+               earlier.value == event.value;
     }
     return false;
   }
