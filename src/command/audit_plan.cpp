@@ -24,6 +24,7 @@ void code_plan(Coder& coder, AuditPlan& plan) {
     coder.field(subject.guest.from);
     coder.field(subject.guest.most_instructions);
     coder.field(subject.guest.most_mebibytes);
+    coder.field(subject.guest.horizon);
     coder.field(subject.guest.allows_use_after_free);
     for (AuditPlan::Trial& trial : coder.list(subject.trials)) {
       coder.field(trial.scenario);

@@ -66,12 +66,13 @@ set(guests ${CMAKE_CURRENT_BINARY_DIR}/tests/guests)
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
 fastlock_add_host_tests(fastlock_explorer_tests SOURCES ${tests} 
                         LIBRARIES fastlock_explorer_debugger fastlock_explorer_jcstress)
-add_dependencies(fastlock_explorer_tests fastlock_explorer_guests fastlock-explorer fastlock_cli)
+add_dependencies(fastlock_explorer_tests fastlock_explorer_guests fastlock_explorer_java_cases fastlock-explorer fastlock_cli)
 set_target_properties(fastlock_explorer_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 list(JOIN guest_architectures " " architectures)
 target_compile_definitions(fastlock_explorer_tests PRIVATE
   FASTLOCK_GUESTS="${guests}" FASTLOCK_GUEST_ARCHITECTURES="${architectures}"
   FASTLOCK_EXPLORER_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" FASTLOCK_PROGRAM="$<TARGET_FILE:fastlock_cli>"
+  FASTLOCK_JAVA_CASES="${CMAKE_CURRENT_BINARY_DIR}/jcstress/cases"
   FASTLOCK_GOOGLE_TESTS="$<TARGET_FILE:fastlock_explorer_google_tests>")
 
 if(guest_architectures)
@@ -93,7 +94,7 @@ endif()
 ]=])
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/corpus_tests.cmake)
 
-# The opt-in targets explorer-bench, exhaustive-bench and explorer-soak.
+# The opt-in targets explorer-bench, exhaustive-bench, jcstress-bench and explorer-soak.
 add_executable(explorer-bench EXCLUDE_FROM_ALL tests/bench/explorer_bench.cpp tests/bench/hook_overhead.cpp
                tests/bench/explanation_time.cpp)
 set_target_properties(explorer-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -106,6 +107,11 @@ set_target_properties(exhaustive-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PRO
 target_link_libraries(exhaustive-bench PRIVATE fastlock_explorer)
 target_compile_definitions(exhaustive-bench PRIVATE FASTLOCK_FOUR_LOCKS="${guests}/aarch64/four_locks")
 add_dependencies(exhaustive-bench fastlock_explorer_guests)
+add_executable(jcstress-bench EXCLUDE_FROM_ALL tests/bench/jcstress_bench.cpp)
+set_target_properties(jcstress-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(jcstress-bench PRIVATE fastlock_explorer_jcstress)
+target_compile_definitions(jcstress-bench PRIVATE FASTLOCK_JAVA_CASES="${CMAKE_CURRENT_BINARY_DIR}/jcstress/cases")
+add_dependencies(jcstress-bench fastlock_explorer_java_cases fastlock-explorer)
 add_custom_target(explorer-soak
   ${CMAKE_CURRENT_SOURCE_DIR}/tests/bench/soak $<TARGET_FILE:fastlock_cli> ${guests} ${guest_architectures}
   DEPENDS fastlock_explorer_guests fastlock-explorer USES_TERMINAL VERBATIM)

@@ -26,9 +26,9 @@ class MatrixAudit : public SampleTree {
 
 TEST_F(MatrixAudit, HandsOverEachScenarioButNoControl) {
   const auto run = fastlock({"audit", "--schedules", "500", "--seed", "7", "--jobs", "3"});
-  EXPECT_TRUE(ended(
-      run, 3,
-      {"audit-plan|500|7|3|", "|1|near-far, stress|lse||0||0|0|0|1|calm|calm (light)|1|A=b c|2|far/stress|calm|70|"}));
+  EXPECT_TRUE(ended(run, 3,
+                    {"audit-plan|500|7|3|",
+                     "|1|near-far, stress|lse||0||0|0|-1|0|1|calm|calm (light)|1|A=b c|2|far/stress|calm|70|"}));
   EXPECT_FALSE(contains(run.output, "control")) << run.output;
 }
 

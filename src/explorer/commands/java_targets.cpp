@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include "base/suggestion.hpp"
 #include "explorer/hotspot/java_runtime.hpp"
 
 namespace fastlock::explorer {
@@ -29,9 +30,7 @@ Strings java_target_names() {
 // With no --target, those are left out that have no JDK.
 std::vector<JavaTarget> choose_java_targets(const JavaRequest& request) {
   for (const std::string& name : request.targets) {
-    if (!contains(java_target_names(), name))
-      throw Error(
-          concat("unknown target ", shell_word(printable(name)), ". The targets are: ", join(java_target_names())));
+    if (!contains(java_target_names(), name)) throw unknown_name("target", name, java_target_names());
   }
   std::optional<jcstress::Jdk> own;
   if (!request.java.java_home.empty()) own = jcstress::jdk_at(request.java.java_home, request.guest.sysroot);
@@ -62,8 +61,7 @@ std::vector<jcstress::Tier> choose_tiers(const Strings& wanted) {
   std::set<jcstress::Tier> tiers;
   for (const std::string& name : wanted.empty() ? names : wanted) {
     const auto found = std::ranges::find(names, lower_case(name));
-    if (found == names.end())
-      throw Error(concat("unknown tier ", shell_word(printable(name)), ". The tiers are: ", join(names)));
+    if (found == names.end()) throw unknown_name("tier", name, names);
     tiers.insert(static_cast<jcstress::Tier>(found - names.begin()));
   }
   return {tiers.begin(), tiers.end()};

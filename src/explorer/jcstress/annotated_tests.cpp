@@ -118,13 +118,11 @@ class TestReader {
   JavaTest& test_;
 };
 
+// A class that cannot be read might have been a test, so it counts as one that cannot run.
 std::optional<JavaTest> read_test(ClassPath& classes, const std::string& name) {
-  const std::string bytes = classes.read(name + ".class").value_or("");
-  const bool is_class = bytes.starts_with("\xca\xfe\xba\xbe");
-  if (is_class && !contains(bytes, jcstress_type("JCStressTest;"))) return std::nullopt;
   JavaTest test{dotted(name), name};
   try {
-    const ClassFile file = parse_class(bytes);
+    const ClassFile file = parse_class(classes.read(name + ".class").value_or(""));
     const Annotation* marker = find_annotation(file.annotations, jcstress_type("JCStressTest"));
     if (!marker) return std::nullopt;
     if (file.name != name)

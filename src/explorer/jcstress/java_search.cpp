@@ -37,8 +37,7 @@ TierSearch search_tier(JavaVm& vm, const JavaTest& test, const Stubs& stubs, Tie
     found.launch = vm.launch();
     return found;
   }
-  if (!found.doubt.empty() && last_round != 0)
-    found.doubt += concat(", because the actors hung or exited in round ", last_round);
+  if (!found.doubt.empty() && last_round != 0) found.doubt += concat(", because the actors hung in round ", last_round);
   if (early_end->ending.verdict != Verdict::passed) {
     found.result.finding = {*early_end, {}};
     found.result.reports.add(early_end->reports);

@@ -62,6 +62,17 @@ CallResult serve_harness(Kernel& kernel, HarnessRequest request, std::uint64_t a
   return {.ending = kernel.launch.harness->judge(text)};
 }
 
+Ending judge_round(Kernel& kernel, Ending ending) {
+  const Harness& harness = *kernel.launch.harness;
+  std::map<std::string, std::uint64_t>& seen = kernel.state.reports.seen;
+  if (ending.verdict == Verdict::passed && seen.empty())
+    return {Verdict::exit, 0, "the VM exited before the actors had finished"};
+  const bool is_hang = ending.verdict == Verdict::deadlock || ending.verdict == Verdict::livelock;
+  if (!is_hang || harness.outcome_of_hang.empty() || kernel.state.rounds.round == 0) return ending;
+  seen[harness.outcome_of_hang] = 1;
+  return harness.accepts(harness.outcome_of_hang) ? Ending{} : std::move(ending);
+}
+
 bool is_unfinished_actor(const KernelState& state, ThreadId thread) {
   return state.rounds.actors->contains(thread) && std::ranges::none_of(state.run_queue.waits(), [&](const Wait& wait) {
            return wait.thread == thread && wait.futex == meeting_place;

@@ -17,6 +17,9 @@ enum class HarnessRequest : std::uint8_t {
 };
 CallResult serve_harness(Kernel& kernel, HarnessRequest request, std::uint64_t argument);
 
+// What an ending means for a harness: a hang may be an outcome, and nothing passes without one.
+Ending judge_round(Kernel& kernel, Ending ending);
+
 bool is_unfinished_actor(const KernelState& state, ThreadId thread);
 
 }  // namespace fastlock::explorer

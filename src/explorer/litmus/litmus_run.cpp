@@ -99,7 +99,7 @@ AllStates exhaust_test(const Test& test, Bounds bounds, bool hashes_states) {
                                                     .hashes_states = hashes_states,
                                                     .at_end = [&] { record(test, machine, {}, all.states); }});
   if (result.finding) record(test, machine, result.finding->outcome, all.states);
-  all.obstacle = result.obstacle;
+  all.obstacle = result.finding ? "a schedule spins for ever, which ends the search" : result.obstacle;
   if (!result.finished) all.states.merge(run_test(test, default_schedules(test), 1));
   return all;
 }

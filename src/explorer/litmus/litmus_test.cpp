@@ -42,6 +42,19 @@ TEST_P(Litmus, HoldsInEverySchedule) {
   EXPECT_TRUE(std::ranges::includes(all.states, run_test(test, 500, 1)));
 }
 
+TEST(LitmusSearch, SaysThatASpinWithNoEndLeftOnlyASample) {
+  const AllStates all = exhaust_test(parse_test(R"(AArch64 spin
+{ 0:X1=x; 1:X1=x; }
+ P0          | P1          ;
+ MOV W0,#1   | L:          ;
+ STR W0,[X1] | LDR W0,[X1] ;
+ STR WZR,[X1]| CBZ W0,L    ;
+exists (1:X0=1)
+)"));
+  EXPECT_TRUE(mentions(all.obstacle, {"spins for ever"}));
+  EXPECT_EQ(all.states.size(), 1U);
+}
+
 void expect_that_hashing_loses_nothing(const Test& test) {
   for (const Bounds bounds : {Bounds{1, 0, 0}, Bounds{0, 2, 0}, Bounds{1, 2, 0}, Bounds{2, 1, 1}}) {
     const AllStates plain = exhaust_test(test, bounds, false);

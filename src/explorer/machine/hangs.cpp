@@ -87,13 +87,6 @@ void Machine::watch_actors(Turn turn) {
   }
 }
 
-Ending Machine::judge_hang(Ending hang) {
-  const std::string& outcome = launch_.harness->outcome_of_hang;
-  if (outcome.empty() || kernel_.state.rounds.round == 0) return hang;
-  kernel_.state.reports.seen[outcome] = 1;
-  return launch_.harness->accepts(outcome) ? Ending{} : std::move(hang);
-}
-
 void Machine::shared_value_changed() {
   // With no other thread to see the change, it is only part of this thread's state.
   if (run_queue().runnable().size() < 2) return;

@@ -296,8 +296,7 @@ void Machine::used_quantum(std::uint64_t instructions) {
 void Machine::end(Ending ending) {
   if (ending_) return;
   stopped_ = true;
-  const bool is_hang = ending.verdict == Verdict::deadlock || ending.verdict == Verdict::livelock;
-  ending_ = is_hang && launch_.harness ? judge_hang(std::move(ending)) : std::move(ending);
+  ending_ = launch_.harness ? judge_round(kernel_, std::move(ending)) : std::move(ending);
   executor().halt();
   if (log_) log_final_state();
 }

@@ -131,7 +131,6 @@ class Machine : Executor::Host {
   void note_progress();
   bool has_actor_with_deadline();
   void watch_actors(Turn turn);
-  Ending judge_hang(Ending hang);
 
   const Launch& launch_;
   const Isa& isa_;

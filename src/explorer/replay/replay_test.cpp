@@ -62,7 +62,7 @@ TEST(ReplayFile, ReadsAFileAsPeopleSaveIt) {
 
 TEST(ReplayFile, SaysWhatIsWrongWithAFile) {
   const std::array<std::string_view, 3> cases[] = {
-      {"\"version\":1", "\"version\":3", "format version 3, and this fastlock reads versions 1 to 2"},
+      {"\"version\":1", "\"version\":4", "format version 4, and this fastlock reads versions 1 to 3"},
       {"\"version\"", R"("revision":99,"version")", "saved by revision 99 of the explorer"},
       {"\"version\"", R"("revision":0,"version")", "saved by revision 0 of the explorer"},
       {"fastlock-replay", "other", "not a fastlock replay file"},

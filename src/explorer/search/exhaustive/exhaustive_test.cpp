@@ -169,6 +169,12 @@ TEST_F(ExhaustiveCommand, SavesAndRepeatsAFailureWithItsHorizon) {
   EXPECT_TRUE(mentions(fastlock({"replay", "saved"}), {"exit 1\n", "times out"}));
 }
 
+TEST_F(ExhaustiveCommand, AnAuditKeepsItsHorizon) {
+  const std::string program = guest_path(guest_architectures().front(), "small");
+  EXPECT_TRUE(mentions(fastlock({"audit", "--schedules", "100", "--horizon", "40", "--", program, "time_out"}),
+                       {"exit 1\n", "does not pass with nothing weakened", "--horizon 40"}));
+}
+
 TEST_F(ExhaustiveCommand, NamesABadOption) {
   EXPECT_TRUE(mentions(explore({"--preemptions", "251"}, "spin_lock"), {"exit 2\n", "from 0 to 250, or all, not 251"}));
   EXPECT_TRUE(mentions(explore({"--keep-going"}, "spin_lock"), {"exit 2\n", "cannot be used with --exhaustive"}));

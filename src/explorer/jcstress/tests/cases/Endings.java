@@ -64,4 +64,22 @@ public class Endings {
       result.r1 = shared.length;
     }
   }
+
+  @JCStressTest
+  @Outcome(expect = ACCEPTABLE)
+  @State
+  public static class Quitter {
+    volatile boolean isBusy;
+
+    @Actor
+    public void blink() {
+      isBusy = true;
+      isBusy = false;
+    }
+
+    @Actor
+    public void look(II_Result result) {
+      if (isBusy) Runtime.getRuntime().halt(0);
+    }
+  }
 }
