@@ -45,6 +45,33 @@ std::string version_1_with(std::string_view from, std::string_view to) {
   return text.replace(text.find(from), from.size(), to);
 }
 
+// A harness in assembly. It takes a cue, meets itself, begins the schedules, and reports the cue as its outcome.
+constexpr const char* echoing_harness = R"(
+    .macro mark request, argument
+    mov w0, #0x4f43
+    movk w0, #0x464c, lsl #16
+    mov x1, #\request
+    mov x2, #\argument
+    mov x8, #167
+    svc #0
+    .endm
+    mark 16, 0x20000
+    mark 17, 1
+    mark 18, 1
+    mark 20, 0x20000
+    mark 19, 2
+    mark 20, 0x20000
+)";
+
+TEST(ReplayFile, Version3StillReplays) {
+  const Replay replay =
+      parse_replay(read_file(FASTLOCK_EXPLORER_SOURCES "/replay/fixtures/version_3.json", limits::replay_file));
+  EXPECT_EQ(rerun(parse_elf(TinyElf(aarch64, echoing_harness).bytes()), replay).ending,
+            "outcome (1, 0) is forbidden: stale");
+  EXPECT_EQ(replay.files.at("/classes/A.class").contents, "\xca\xfe");
+  EXPECT_EQ(parse_replay(format_replay(replay)), replay);
+}
+
 TEST(ReplayFile, Version1StillReplays) {
   const Replay replay = parse_replay(version_1());
   EXPECT_EQ(replay.revision, 1U);
