@@ -13,6 +13,7 @@ bool is_plain_text(const std::string& id) { return id.find_first_of("\\.[](){}*+
 }  // namespace
 
 void check_pattern(const std::string& pattern) {
+  if (pattern.size() > 4095) throw Error("an outcome's pattern is longer than the limit of 4,095 bytes");
   const std::string subject = concat("the outcome's pattern ", shell_word(printable(pattern)));
   // ECMAScript would accept these, and mean something else: other escapes, nested sets, and possessive repeats.
   static const std::regex shared_escape(R"(\\([^A-Za-z0-9]|[dDsSwWbBnrt1-9]))");

@@ -6,12 +6,12 @@ set(fastlock_shared_llvm ON)
 include(../../dependencies.cmake)
 add_subdirectory(../../../base base)
 
-set(folders core isa files program memory kernel kernel/io kernel/signals machine search litmus)
+set(folders core isa files program memory kernel kernel/io kernel/signals machine machine/* search search/* litmus)
 list(TRANSFORM folders REPLACE ".+" "../../\\0/*.cpp")
 file(GLOB engine CONFIGURE_DEPENDS ${folders})
 list(FILTER engine EXCLUDE REGEX "(_test|/symbols|/variables|/near_translations)\\.cpp$")
 add_executable(fuzz_readers fuzz_readers.cpp ../../replay/replay_file.cpp ../../replay/pack.cpp
-               ../../replay/saved_files.cpp ../../debugger/packets.cpp ${engine})
+               ../../replay/saved_files.cpp ../../debugger/packets.cpp ../../jcstress/class_file.cpp ${engine})
 set_target_properties(fuzz_readers PROPERTIES CXX_STANDARD 20 UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 # Each folder is one unit. The macros of <elf.h> would break the headers of LLVM.
 list(FILTER engine EXCLUDE REGEX "/machine_code\\.cpp$")

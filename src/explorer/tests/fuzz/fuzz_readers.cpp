@@ -3,6 +3,7 @@
 
 #include "explorer/debugger/packets.hpp"
 #include "explorer/files/file_tree.hpp"
+#include "explorer/jcstress/class_file.hpp"
 #include "explorer/litmus/comparison.hpp"
 #include "explorer/litmus/litmus_file.hpp"
 #include "explorer/program/program_texts.hpp"
@@ -94,6 +95,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       read_pack(input);
     } else if (reader == "packets") {
       read_packets(input);
+    } else if (reader == "class") {
+      jcstress::parse_class(input);
     } else if (reader == "texts") {
       script_interpreter(input);
       tests_in_listing(input);
