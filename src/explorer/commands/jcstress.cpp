@@ -47,7 +47,7 @@ class TargetSearch {
   }
 
  private:
-  void pass_on(std::size_t test, SearchReport report, Seconds time) {
+  void pass_on(std::size_t test, SearchReport&& report, Seconds time) {
     const std::lock_guard held(mutex_);
     waiting_.try_emplace(test, std::move(report), time);
     for (; const auto next = waiting_.extract(passed_on_); ++passed_on_) {
@@ -116,11 +116,11 @@ class TargetSearch {
                          join(counts), "), ", with_decimals(Seconds(Clock::now() - start).count(), 1), " s, seed ",
                          request_.guest.seed, "\n", jcstress::format_histogram(test, searches));
     const auto doubted = std::ranges::find_if(searches, [](const TierSearch& each) { return !each.doubt.empty(); });
-    if (stop_request() != 0 && !(found && is_failure(total.finding->outcome.ending.verdict))) {
+    if (stop_request() != 0 && !(total.finding && is_failure(total.finding->outcome.ending.verdict))) {
       report.unfinished = true;
       conclude(report, ExitStatus::inconclusive, "INCONCLUSIVE: the search was stopped, and no schedule had failed");
-    } else if (found) {
-      explain(report, test, *found);
+    } else if (found && total.finding) {
+      explain(report, test, *found, *total.finding);
     } else if (doubted != searches.end()) {
       conclude(report, ExitStatus::inconclusive, concat("INCONCLUSIVE: no schedule failed, but ", doubted->doubt));
     } else {
@@ -131,8 +131,8 @@ class TargetSearch {
   }
 
   // The schedule runs again in a VM of its own. That shows that it replays, and which files it needs.
-  void explain(SearchReport& report, const jcstress::JavaTest& test, const TierSearch& search) const {
-    const Finding& finding = search.result.finding.value();
+  void explain(SearchReport& report, const jcstress::JavaTest& test, const TierSearch& search,
+               const Finding& finding) const {
     if (finding.outcome.ending.verdict == Verdict::unsupported) throw Error(finding.outcome.ending.what);
     const Guest& guest = on_target_.guest();
     report.replay = guest.shrunk_replay(search.launch, finding);

@@ -9,11 +9,9 @@ class JcstressCommand : public ExplorerCommand {
  protected:
   // ci/test unpacks a JDK for each architecture that it builds for, and has the host's own.
   static bool lacks_jdk(const Isa& isa) {
-    const bool is_there =
-        fs::exists(FASTLOCK_JAVA_CASES) &&
-        (jcstress::debians_jdk(isa, {}) || fs::exists(fs::path(FASTLOCK_PROGRAM).parent_path() / "../jdk" / isa.name));
-    return !is_there &&
-           !(std::getenv("FASTLOCK_NO_SKIP") && contains(guest_architectures(), isa.name) && &isa != &x86_64);
+    if (std::getenv("FASTLOCK_NO_SKIP") && contains(guest_architectures(), isa.name) && &isa != &x86_64) return false;
+    const fs::path unpacked = fs::path(FASTLOCK_PROGRAM).parent_path() / "../jdk" / isa.name;
+    return !fs::exists(FASTLOCK_JAVA_CASES) || (!fs::exists(unpacked) && !jcstress::debians_jdk(isa, {}));
   }
 
   std::string jcstress(const std::string& target, Strings arguments,

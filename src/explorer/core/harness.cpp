@@ -21,7 +21,7 @@ void check_pattern(const std::string& pattern) {
   if (std::regex_search(std::regex_replace(pattern, shared_escape, "x"), javas_own))
     throw Error(concat(subject, " has syntax that only Java has, which is not supported"));
   try {
-    const std::regex compiled(pattern);
+    std::regex().assign(pattern);
   } catch (const std::regex_error&) {
     throw Error(concat(subject, " is no regular expression, or has syntax that only Java has"));
   }

@@ -52,7 +52,7 @@ class JavaRuntime final : public Runtime {
       if (is_generated) enter(own, run.code.is_interpreter(pc) ? interpreted(run) : compiled(run, pc));
       if (own.frames.empty()) return 0U;
       const auto [known, is_new] = run.places.try_emplace({own.frames, is_generated, run.code.is_interpreter(pc)});
-      if (is_new) known->second = places_.number_of(place_of(own, is_generated, run.code.is_interpreter(pc)));
+      if (is_new) known->second = places_.number_of(place_of(run.code, own, is_generated, run.code.is_interpreter(pc)));
       return known->second;
     });
   }
@@ -89,8 +89,9 @@ class JavaRuntime final : public Runtime {
     bool is_in_generated_code = false;
   };
   struct Run {
-    explicit Run(const VmMemory& vm) : code(vm), heap(vm) {}
+    explicit Run(const VmMemory& memory) : vm(memory), code(vm), heap(vm) {}
 
+    const VmMemory& vm;
     JavaCode code;
     JavaHeap heap;
     std::map<ThreadId, Thread> threads;
@@ -124,7 +125,7 @@ class JavaRuntime final : public Runtime {
   }
 
   const std::optional<Position>& interpreted(Run& run) const {
-    const Address method = vm_->read(machine_.register_value(registers_.frame) - 8 * registers_.method_depth);
+    const Address method = run.vm.read(machine_.register_value(registers_.frame) - 8 * registers_.method_depth);
     const Address bytecode = current_bytecode();
     const auto [known, is_new] = run.positions.try_emplace({method, bytecode});
     if (const auto position = is_new ? run.code.interpreted(method, bytecode) : std::nullopt)
@@ -151,9 +152,9 @@ class JavaRuntime final : public Runtime {
   }
 
   // Whatever the harness calls is part of it, except for the test, which its stubs call.
-  Place place_of(const Thread& thread, bool is_generated, bool is_interpreter) {
+  static Place place_of(const JavaCode& code, const Thread& thread, bool is_generated, bool is_interpreter) {
     const Position& outermost = *thread.frames.front();
-    if (outermost.calls.empty() && !contains(run_->code.class_of(outermost.method), stub_infix)) return {};
+    if (outermost.calls.empty() && !contains(code.class_of(outermost.method), stub_infix)) return {};
     const Position& innermost = *thread.frames.back();
     Place place{{}, is_generated, is_interpreter ? innermost.bytecode : 0, innermost.tier};
     for (std::size_t i = thread.frames.size(); i-- > 0;) {

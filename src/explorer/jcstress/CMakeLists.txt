@@ -1,29 +1,25 @@
 # What fastlock jcstress needs. Its harness is Java, and is built into the explorer if there is a javac.
 find_program(FASTLOCK_JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin)
-set(embedded ${CMAKE_CURRENT_BINARY_DIR}/harness_classes.inc)
-if(FASTLOCK_JAVAC)
-  file(GLOB harness CONFIGURE_DEPENDS harness/*.java)
-  # By default javac joins strings through a bootstrap method, which takes seconds in the explorer.
-  set(javac ${FASTLOCK_JAVAC} --release 11 -XDstringConcat=inline -Xlint:all,-options)
-  if(FASTLOCK_WERROR)
-    list(APPEND javac -Werror)
-  endif()
-  add_custom_command(OUTPUT ${embedded}
-    COMMAND ${CMAKE_COMMAND} -E rm -rf classes
-    COMMAND ${javac} -d classes ${harness}
-    COMMAND ${CMAKE_COMMAND} -DCLASSES=${CMAKE_CURRENT_BINARY_DIR}/classes -DOUTPUT=${embedded}
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/harness/embed.cmake
-    DEPENDS ${harness} harness/embed.cmake VERBATIM)
-else()
-  message(STATUS "There is no javac, so fastlock jcstress will not work (Debian package default-jdk-headless)")
-  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/none/harness_classes.inc)
-  file(CONFIGURE OUTPUT ${embedded} CONTENT "")
+file(GLOB harness CONFIGURE_DEPENDS harness/*.java)
+# By default javac joins strings through a bootstrap method, which takes seconds in the explorer.
+set(javac ${FASTLOCK_JAVAC} --release 11 -XDstringConcat=inline -Xlint:all,-options)
+if(FASTLOCK_WERROR)
+  list(APPEND javac -Werror)
 endif()
+if(NOT FASTLOCK_JAVAC)
+  message(STATUS "There is no javac, so fastlock jcstress will not work (Debian package default-jdk-headless)")
+  set(javac ${CMAKE_COMMAND} -E true)
+endif()
+add_custom_command(OUTPUT harness_classes.cpp
+  COMMAND ${CMAKE_COMMAND} -E rm -rf classes
+  COMMAND ${javac} -d classes ${harness}
+  COMMAND ${CMAKE_COMMAND} -DCLASSES=${CMAKE_CURRENT_BINARY_DIR}/classes -DOUTPUT=harness_classes.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/harness/embed.cmake
+  DEPENDS ${harness} harness/embed.cmake VERBATIM)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/harness_classes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 fastlock_explorer_sources(sources *.cpp)
-add_library(fastlock_explorer_jcstress STATIC ${sources} ${embedded})
-cmake_path(GET embedded PARENT_PATH folder)
-target_include_directories(fastlock_explorer_jcstress SYSTEM PRIVATE ${folder})
+add_library(fastlock_explorer_jcstress STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/harness_classes.cpp)
 target_link_libraries(fastlock_explorer_jcstress PUBLIC fastlock_explorer PRIVATE fastlock_minizip)
 target_compile_options(fastlock_explorer_jcstress PRIVATE -O1 -g1)  # It may read tens of thousands of classes.
 

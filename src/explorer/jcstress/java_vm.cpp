@@ -23,7 +23,7 @@ bool sizes_heap(const std::string& option) {
 }
 
 Launch with_harness(Launch launch) {
-  launch.harness.emplace();
+  launch.harness = std::make_shared<Harness>();
   return launch;
 }
 
@@ -96,9 +96,10 @@ JavaVm::JavaVm(const JavaVm& started) : base_(started.base_), launch_(base_.laun
 
 std::uint64_t JavaVm::usual_rounds(Tier tier) { return std::array<std::uint64_t, 3>{8, 300, 800}.at(tier); }
 
-void JavaVm::run_cue(const Stage& from, const std::string& cue) {
-  launch_.harness->cues = from.cues;
-  launch_.harness->cues.push_back(cue);
+void JavaVm::run_cue(const Stage& from, const std::string& cue, Harness harness) {
+  harness.cues = from.cues;
+  harness.cues.push_back(cue);
+  launch_.harness = std::make_shared<Harness>(std::move(harness));
   machine_.take_over(*from.snapshot);
 }
 
@@ -126,9 +127,6 @@ std::string JavaVm::rehearsal(const std::string& new_result) const {
 }
 
 void JavaVm::warm_up(const JavaTest& test, const Stubs& stubs, Tier tier, std::uint64_t rounds) {
-  Harness& harness = *launch_.harness;
-  harness.outcomes = test.outcomes;
-  harness.outcome_of_hang = test.mode == "Continuous" ? "" : "STALE";
   const bool has_result = stubs.new_result != "-";
   if (has_result && (with_result_.cues.empty() || with_result_.cues.back() != rehearsal(stubs.new_result))) {
     with_result_ = {};
@@ -141,7 +139,7 @@ void JavaVm::warm_up(const JavaTest& test, const Stubs& stubs, Tier tier, std::u
   cue += concat("load ",
                 join({stubs.new_test, stubs.new_state, stubs.new_result, stubs.arbiter, join(stubs.actors, " ")}, " "),
                 "\n", compile_up_to(std::array{0, 1, 4}.at(tier)), "test ", test.mode, " ", rounds, "\n");
-  run_cue(has_result ? with_result_ : base_.stage, cue);
+  run_cue(has_result ? with_result_ : base_.stage, cue, {{}, test.outcomes, test.mode == "Continuous" ? "" : "STALE"});
 }
 
 std::string JavaVm::actor_outside(const JavaTest& test, Tier tier) {

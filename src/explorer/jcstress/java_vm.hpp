@@ -50,7 +50,7 @@ class JavaVm {
     Address threshold = 0;
   };
 
-  void run_cue(const Stage& from, const std::string& cue);
+  void run_cue(const Stage& from, const std::string& cue, Harness harness = {});
   Stage keep_stage();
   std::string compile_up_to(int level) const;
   std::string stop_compiling() const;

@@ -4,6 +4,7 @@
 #include "explorer/jcstress/stubs.hpp"
 
 #include "explorer/hotspot/java_runtime.hpp"
+#include "explorer/jcstress/harness/classes.hpp"
 
 namespace fastlock::explorer::jcstress {
 namespace {
@@ -103,10 +104,7 @@ std::string add_caller(ClassPath& classes, const JavaTest& test, const JavaTest:
 }  // namespace
 
 void add_harness(ClassPath& classes) {
-  using namespace std::string_view_literals;
-  const std::vector<std::pair<std::string, std::string_view>> files{
-#include "harness_classes.inc"
-  };
+  const HarnessClasses files = harness_classes();
   if (files.empty()) {
     throw Error(
         "this build has no Java harness, because there was no javac. Install one (Debian package "

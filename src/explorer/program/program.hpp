@@ -61,7 +61,7 @@ struct Launch {
   std::function<Address(const Module&)> find_start{};
   bool waits_for_mark = true;
   bool checks_heap = true;
-  std::optional<Harness> harness{};  // With one, the program is a Java VM that runs the explorer's own harness.
+  std::shared_ptr<const Harness> harness{};  // With one, the program is a Java VM that runs the explorer's own harness.
 
   std::uint64_t step_limit = limits::steps;
   std::size_t memory_limit = limits::touched_memory;

@@ -16,12 +16,12 @@ namespace {
 // A log of a VM's start-up would take long. It has only the last cue's part, and only if the program ends there.
 void start_up_vm(Launch& launch, Machine& machine, EventLog& log) {
   log.set_runtime(hotspot::java_runtime(machine, *launch.program->isa));
-  Strings& cues = launch.harness->cues;
-  const Strings all = cues;
-  if (!cues.empty()) cues.pop_back();
+  const auto shorter = std::make_shared<Harness>(*launch.harness);
+  if (!shorter->cues.empty()) shorter->cues.pop_back();
+  const auto whole = std::exchange(launch.harness, shorter);
   machine.start_up();
   const std::shared_ptr<const Snapshot> before = machine.snapshot();
-  cues = all;
+  launch.harness = whole;
   if (before) machine.take_over(*before);
   const bool has_ended = !machine.has_snapshot();
   machine.set_log(&log);
@@ -73,7 +73,7 @@ Launch launch_of(const Program& program, const Replay& replay, std::shared_ptr<H
   launch.step_limit = replay.step_limit;
   launch.memory_limit = replay.memory_limit;
   launch.horizon = replay.horizon;
-  launch.harness = replay.harness;
+  if (replay.harness) launch.harness = std::make_shared<Harness>(*replay.harness);
   if (!launch.cpu || replay.architecture != program.isa->name)
     throw Error("the replay file names an architecture or CPU that is not the program's");
   return launch;
@@ -99,7 +99,7 @@ Replay replay_of(const Launch& launch, const Finding& finding, const Shrunk& shr
           .shrinker_gave_up = shrunk.gave_up,
           .checks_heap = launch.checks_heap,
           .horizon = launch.horizon,
-          .harness = launch.harness};
+          .harness = launch.harness ? std::optional(*launch.harness) : std::nullopt};
 }
 
 void require_repeated(const Replay& replay, const Outcome& outcome) {

@@ -186,17 +186,23 @@ Names::Where Names::find(Site site) const {
   return {text, text, false, true};
 }
 
-// A run of calls inside libraries is one line, which names the outermost.
 std::string Names::stack(Site site) const {
+  const Runtime::Place* managed = managed_place(site);
+  Strings lines = managed ? library_calls(site) : lines_of_stack(site);
+  if (managed) {
+    for (const Runtime::Call& call : managed->calls) lines.push_back(with_line({call.method, call.file, call.line}));
+  }
+  std::string text;
+  for (const std::string& line : lines) text += concat("    ", line, "\n");
+  return text;
+}
+
+// A run of calls inside libraries is one line, which names the outermost.
+Strings Names::lines_of_stack(Site site) const {
   Strings lines;
   std::string library;
   std::string inner;
-  const Runtime::Place* managed = managed_place(site);
-  if (managed) {
-    lines = library_calls(site);
-    for (const Runtime::Call& call : managed->calls) lines.push_back(with_line({call.method, call.file, call.line}));
-  }
-  for (const EventLog::Caller& caller : managed ? std::vector<EventLog::Caller>() : callers_of(site)) {
+  for (const EventLog::Caller& caller : callers_of(site)) {
     std::vector<SourcePlace> places = places_of(caller);
     const std::vector<SourcePlace> called = places_of({caller.callee, 0, 0});
     if (!called.empty() && is_users(called.back())) places.push_back(called.back());
@@ -219,9 +225,7 @@ std::string Names::stack(Site site) const {
       }
     }
   }
-  std::string text;
-  for (const std::string& line : lines) text += concat("    ", line, "\n");
-  return text;
+  return lines;
 }
 
 // A note has no size. It is about the smallest thing at its address, or about a whole block.

@@ -59,6 +59,7 @@ class Names {
   Where find(Site site) const;
   Where find_managed(Site site, const Runtime::Place& place) const;
   Strings library_calls(Site site) const;
+  Strings lines_of_stack(Site site) const;
   std::vector<EventLog::Caller> callers_of(Site site) const;
   std::vector<SourcePlace> places_of(const EventLog::Caller& caller) const;
   std::optional<Symbols::Variable> variable(Address address) const;

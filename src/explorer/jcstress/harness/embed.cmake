@@ -1,4 +1,4 @@
-# A script. It writes the class files under CLASSES to OUTPUT, as the initialisers of pairs of a path and its bytes.
+# A script. It writes the class files under CLASSES to OUTPUT, as the source that classes.hpp declares.
 file(GLOB_RECURSE files RELATIVE ${CLASSES} ${CLASSES}/*.class)
 set(text "")
 foreach(file IN LISTS files)
@@ -6,4 +6,7 @@ foreach(file IN LISTS files)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
   string(APPEND text "{\"${file}\", \"${bytes}\"sv},\n")
 endforeach()
-file(WRITE ${OUTPUT} "${text}")
+file(WRITE ${OUTPUT} "#include \"${CMAKE_CURRENT_LIST_DIR}/classes.hpp\"
+using namespace std::string_view_literals;
+auto fastlock::explorer::jcstress::harness_classes() -> HarnessClasses { return {${text}}; }
+")

@@ -1,5 +1,4 @@
 // Measures fastlock jcstress on one core, beside QEMU starting the same JDK.
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,8 +25,7 @@ Cost cost_of(Strings command) {
   for (int run = 0; run < 3; ++run) {
     const pid_t child = fork();
     if (child == 0) {
-      dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-      execvp(words[0], words.data());
+      if (std::freopen("/dev/null", "w", stdout)) execvp(words[0], words.data());
       _exit(127);
     }
     int status = -1;
