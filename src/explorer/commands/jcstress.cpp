@@ -134,15 +134,23 @@ class TargetSearch {
   void explain(SearchReport& report, const jcstress::JavaTest& test, const TierSearch& search,
                const Finding& finding) const {
     if (finding.outcome.ending.verdict == Verdict::unsupported) throw Error(finding.outcome.ending.what);
+    const std::string tier(hotspot::tier_names.at(search.tier));
+    report.repeat = command_for(
+        test, {"--tier", lower_case(tier), "--schedules", concat(std::max<std::uint64_t>(finding.schedule, 1))});
+    if (!is_failure(finding.outcome.ending.verdict)) {  // A log of so long a run would take minutes.
+      conclude(report, ExitStatus::inconclusive,
+               concat("INCONCLUSIVE: in the tier ", tier, ", ", finding.outcome.ending.what));
+      report.text +=
+          concat("--max-instructions and --max-memory raise two of the limits.\nrepeat: ", report.repeat, "\n");
+      return;
+    }
+    std::cerr << concat("note: ", printable(test.name), " has failed on ", target_.name,
+                        ". Explaining that takes a while\n");
     const Guest& guest = on_target_.guest();
     report.replay = guest.shrunk_replay(search.launch, finding);
     report.files = on_target_.launch().files;
     const Rerun shown = rerun(guest.program(), *report.replay, report.files);
-    const Verdict verdict = report.replay->verdict;
-    conclude(report, status_of(verdict), concat(is_failure(verdict) ? "FAILED: " : "INCONCLUSIVE: ", shown.ending));
-    const std::string tier(hotspot::tier_names.at(search.tier));
-    report.repeat = command_for(
-        test, {"--tier", lower_case(tier), "--schedules", concat(std::max<std::uint64_t>(finding.schedule, 1))});
+    conclude(report, ExitStatus::failed, "FAILED: " + shown.ending);
     report.text += concat(
         finding.outcome.started_threads ? concat("Found in schedule ", finding.schedule) : "That was in the warm-up",
         " of the tier ", tier, ", under the ", model(), " model.\n\n", shown.trace, "repeat: ", report.repeat, "\n");

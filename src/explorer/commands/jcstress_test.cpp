@@ -87,6 +87,14 @@ TEST_F(JcstressCommand, JudgesActorsThatDoNotReturn) {
   EXPECT_TRUE(mentions(report, {"exit 1\n", "4 tests: 2 passed, 1 failed, 1 not run"}));
 }
 
+TEST_F(JcstressCommand, JudgesWarmUpTooAndLetsASpinWaitForASleeper) {
+  if (lacks_jdk(x86_64)) GTEST_SKIP() << "run ci/jdk";
+  const std::string report = jcstress("x86_64", {"--jvm-option=-XX:+UseG1GC", "--tier", "interpreter", "--schedules",
+                                                 "3", "OnlyOnce", "WaitsForSleeper"});
+  EXPECT_TRUE(mentions(part_about(report, "OnlyOnce"), {"FAILED: outcome (1, 0) is not in the table"}));
+  EXPECT_TRUE(mentions(part_about(report, "WaitsForSleeper"), {"PASSED"}));
+}
+
 TEST_F(JcstressCommand, IsInconclusiveIfATierNeverRanAnActor) {
   if (lacks_jdk(x86_64)) GTEST_SKIP() << "run ci/jdk";
   EXPECT_TRUE(mentions(

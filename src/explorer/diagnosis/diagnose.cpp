@@ -128,6 +128,7 @@ class Detective {
 
 void diagnose(Laboratory& laboratory, const Outcome& failure, Diagnosis& diagnosis) {
   if (!is_failure(failure.ending.verdict) || !failure.started_threads) return;
+  if (failure.ending.verdict == Verdict::livelock && laboratory.log().runtime()) return;  // Each trial would take long.
   laboratory.limit_steps_by(failure);
   Detective(laboratory, failure, diagnosis.found_in).solve(diagnosis);
   laboratory.apply({});

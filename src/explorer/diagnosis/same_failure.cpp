@@ -27,6 +27,7 @@ SameFailure::SameFailure(Laboratory& laboratory, const Outcome& original)
 // Where the failing thread was; or in a hang, where each thread is. A freed block may be used in many places, so
 // the place of its free counts.
 std::set<std::string> SameFailure::places_of(const Outcome& outcome) {
+  if (ending_.verdict == Verdict::livelock && laboratory_.log().runtime()) return {};  // Its log would take seconds.
   laboratory_.observe(outcome.choices);
   if (const std::optional<Event>& misuse = laboratory_.log().misuse())
     return {laboratory_.names().where(laboratory_.log().memory()[misuse->origin.region].freed.site).outer};

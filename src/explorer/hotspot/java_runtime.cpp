@@ -51,9 +51,11 @@ class JavaRuntime final : public Runtime {
       is_generated = run.code.is_generated(pc) && (is_generated || run.code.is_interpreter(pc) || compiled(run, pc));
       if (is_generated) enter(own, run.code.is_interpreter(pc) ? interpreted(run) : compiled(run, pc));
       if (own.frames.empty()) return 0U;
+      const std::tuple now{own.frames.back(), is_generated, run.code.is_interpreter(pc)};
+      if (std::exchange(own.latest, now) == now) return own.place;
       const auto [known, is_new] = run.places.try_emplace({own.frames, is_generated, run.code.is_interpreter(pc)});
       if (is_new) known->second = places_.number_of(place_of(run.code, own, is_generated, run.code.is_interpreter(pc)));
-      return known->second;
+      return own.place = known->second;
     });
   }
 
@@ -87,6 +89,8 @@ class JavaRuntime final : public Runtime {
   struct Thread {
     std::vector<const Position*> frames;  // Outermost first. A recursion shows only its first turn.
     bool is_in_generated_code = false;
+    std::tuple<const Position*, bool, bool> latest{};  // What its place was found for.
+    std::uint32_t place = 0;
   };
   struct Run {
     explicit Run(const VmMemory& memory) : vm(memory), code(vm), heap(vm) {}

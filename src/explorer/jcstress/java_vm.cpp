@@ -53,7 +53,10 @@ Strings java_arguments(const Isa& isa, const Strings& options) {
               "-XX:+SuppressFatalErrorMessage",
               "-XX:+DebugNonSafepoints",
               "-XX:-RestrictContended",
-              "-XX:TLABSize=2m",
+              "-XX:TLABSize=128k",
+              "-XX:-UseDynamicNumberOfGCThreads",
+              "-XX:-UseDynamicNumberOfCompilerThreads",
+              "-XX:CICompilerCount=2",
               "-XX:-ResizeTLAB",
               "-Xbatch",
               "-XX:-UseOnStackReplacement",
@@ -67,7 +70,7 @@ Strings java_arguments(const Isa& isa, const Strings& options) {
               "-XX:PerBytecodeTrapLimit=0",
               concat("-agentpath:", class_path_folder, "/", library_name(isa))};
   if (isa.architecture == Architecture::aarch64) all.emplace_back("-XX:-UseBlockZeroing");
-  if (std::ranges::none_of(options, chooses_collector)) all.emplace_back("-XX:+UseSerialGC");
+  if (std::ranges::none_of(options, chooses_collector)) all.insert(all.end(), {"-XX:+UseSerialGC", "-XX:TLABSize=2m"});
   if (std::ranges::none_of(options, sizes_heap)) all.insert(all.end(), {"-Xms256m", "-Xmx256m"});
   all.insert(all.end(), options.begin(), options.end());
   all.insert(all.end(), {"-cp", std::string(class_path_folder), std::string(harness_main_class)});

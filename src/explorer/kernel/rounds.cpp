@@ -16,18 +16,16 @@ CallResult give_cue(Kernel& kernel, Address buffer) {
   rounds.awaits_cue = !rounds.awaits_cue;  // The call is made twice, and start-up pauses between the two.
   if (rounds.awaits_cue) return {.then = CallResult::Then::awaits_cue};
   const std::string& cue = kernel.launch.harness->cues.at(rounds.cues);
-  rounds = {.cues = rounds.cues + 1};
+  rounds = {.cues = rounds.cues + 1, .first_thread = static_cast<ThreadId>(kernel.state.threads.size())};
   kernel.state.reports = {};  // What the VM was refused as it started is no concern of a test.
   kernel.copy_out(buffer, cue.c_str(), cue.size() + 1);
   return {};
 }
 
 CallResult arrive(Kernel& kernel, std::uint64_t parties) {
-  KernelState::Rounds& rounds = kernel.state.rounds;
   const Wakening wakening = kernel.self().call.wakening;
   if (wakening == Wakening::woken) return {};
   if (kernel.model()) kernel.model()->synchronize(kernel.current());
-  if (!rounds.actors->contains(kernel.current())) rounds.actors.edit().insert(kernel.current());
   const auto has_arrived = [](const Wait& wait) { return wait.futex == meeting_place; };
   if (std::cmp_equal(std::ranges::count_if(kernel.queue().waits(), has_arrived) + 1, parties)) return {1};
   CallResult result = kernel.wait({meeting_place, 0, ~0U}, true);
@@ -39,7 +37,7 @@ CallResult release(Kernel& kernel, std::uint64_t round, CallResult::Then then) {
   KernelState::Rounds& rounds = kernel.state.rounds;
   rounds.round = std::max(rounds.round, round);
   rounds.released_at = kernel.now();
-  rounds.steps = 0;
+  rounds.idle_steps = 0;
   kernel.state.clock_reads = 0;  // So that the actors are not taken to be waiting for the clock.
   kernel.queue().wake(meeting_place, UINT32_MAX);
   return {.then = then};
@@ -57,7 +55,7 @@ CallResult serve_harness(Kernel& kernel, HarnessRequest request, std::uint64_t a
   if (request == failure) return {.ending = Ending{Verdict::outcome, 0, printable(text)}};
   if (request == refusal) return {.ending = Ending{Verdict::unsupported, 0, printable(text)}};
   require(request == outcome, EINVAL);
-  if (!kernel.model()) return {};
+  if (!kernel.model() && kernel.launch.harness->accepts(text)) return {};
   kernel.state.reports.seen[text] = 1;
   return {.ending = kernel.launch.harness->judge(text)};
 }
@@ -73,8 +71,16 @@ Ending judge_round(Kernel& kernel, Ending ending) {
   return harness.accepts(harness.outcome_of_hang) ? Ending{} : std::move(ending);
 }
 
-bool is_unfinished_actor(const KernelState& state, ThreadId thread) {
-  return state.rounds.actors->contains(thread) && std::ranges::none_of(state.run_queue.waits(), [&](const Wait& wait) {
+Nanoseconds next_deadline_of_test(const KernelState& state) {
+  Nanoseconds next = never;
+  for (const Wait& wait : state.run_queue.waits()) {
+    if (wait.thread >= state.rounds.first_thread) next = std::min(next, wait.deadline);
+  }
+  return next;
+}
+
+bool is_busy_with_test(const KernelState& state, ThreadId thread) {
+  return thread >= state.rounds.first_thread && std::ranges::none_of(state.run_queue.waits(), [&](const Wait& wait) {
            return wait.thread == thread && wait.futex == meeting_place;
          });
 }

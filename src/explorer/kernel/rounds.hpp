@@ -11,7 +11,7 @@ enum class HarnessRequest : std::uint8_t {
   arrive,    // Waits for a release, unless it is the last of so many threads to come. That one gets 1, and goes on.
   release,   // The argument is the number of the round that begins, or 0.
   begin,     // The same, and schedules begin. Between two marks, an actor could run.
-  outcome,   // These three take a text, and end the schedule. In start-up, an outcome does nothing.
+  outcome,   // These three take a text, and end the schedule. Start-up goes on after an acceptable outcome.
   failure,
   refusal,
 };
@@ -20,6 +20,8 @@ CallResult serve_harness(Kernel& kernel, HarnessRequest request, std::uint64_t a
 // What an ending means for a harness: a hang may be an outcome, and nothing passes without one.
 Ending judge_round(Kernel& kernel, Ending ending);
 
-bool is_unfinished_actor(const KernelState& state, ThreadId thread);
+// An actor that has not finished its round, or a thread that the test has started.
+bool is_busy_with_test(const KernelState& state, ThreadId thread);
+Nanoseconds next_deadline_of_test(const KernelState& state);
 
 }  // namespace fastlock::explorer

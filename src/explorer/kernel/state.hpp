@@ -3,7 +3,6 @@
 
 #include <array>
 #include <map>
-#include <set>
 
 #include "explorer/core/reports.hpp"
 #include "explorer/kernel/io/open_file.hpp"
@@ -141,10 +140,11 @@ struct KernelState {
   struct Rounds {
     std::size_t cues = 0;  // That it has taken.
     bool awaits_cue = false;
-    Shared<std::set<ThreadId>> actors{};
+    ThreadId first_thread = nobody;  // The test has those that started after the latest cue.
     std::uint64_t round = 0;
     Nanoseconds released_at = never;
-    std::uint64_t steps = 0;  // That the actors have run since then.
+    std::uint64_t idle_steps = 0;  // That the test's threads have run since then, or since the use of memory changed.
+    std::size_t memory_in_use = 0;
   };
 
   RunQueue run_queue;

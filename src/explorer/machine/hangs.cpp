@@ -29,7 +29,7 @@ void Machine::probe_for_livelock() {
   };
   if (!std::ranges::all_of(run_queue().runnable(), is_stuck)) {
     compute_for(kernel_, 1000);  // A spin that counts is never stuck, and may be waiting for a sleeper.
-  } else if ((!kernel_.state.rounds.actors->empty() && !has_actor_with_deadline()) ||
+  } else if ((kernel_.state.rounds.round != 0 && next_deadline_of_test(kernel_.state) == never) ||
              (!sleepers_are_stuck() && !skip_to_deadline(kernel_))) {
     end({Verdict::livelock, 0, "livelock: a spin can never end, because no thread is left to change what it reads"});
   }
@@ -61,29 +61,29 @@ bool Machine::sleepers_are_stuck() {
   return true;
 }
 
-bool Machine::has_actor_with_deadline() {
-  return std::ranges::any_of(run_queue().waits(), [this](const Wait& wait) {
-    return wait.deadline != never && is_unfinished_actor(kernel_.state, wait.thread);
-  });
-}
-
 // A VM's timers never stop, and its interpreter counts the turns of a spin, so a hang there can seldom be proven.
+// Linking a call can take as long as a spin, but it keeps taking more memory.
 void Machine::watch_actors(Turn turn) {
   KernelState::Rounds& rounds = kernel_.state.rounds;
   const std::uint64_t steps = executor().steps() - std::exchange(steps_at_turn_, executor().steps());
   if (rounds.released_at == never) return;
-  if (rounds.actors->contains(running_)) rounds.steps += steps;
   const bool is_idle = run_queue().runnable().empty();
   if (kernel_.now() - rounds.released_at > limits::seconds_of_round * one_second && (is_idle || turn == Turn::yield)) {
     end({is_idle ? Verdict::deadlock : Verdict::livelock, 0,
          concat(is_idle ? "deadlock" : "livelock", ": the actors have not finished after ", limits::seconds_of_round,
                 " seconds of virtual time")});
   }
-  const bool loads_classes = phase_ == Phase::starting && rounds.round <= 2;
-  const std::uint64_t most_steps = limits::steps_of_round * (loads_classes ? 20 : 1);
-  if (rounds.steps > most_steps && spins_.probing() && turn == Turn::yield && rounds.actors->contains(running_)) {
+  if (running_ < rounds.first_thread) return;
+  const std::size_t memory = kernel_.space(0).memory_in_use();
+  rounds.idle_steps = std::exchange(rounds.memory_in_use, memory) == memory ? rounds.idle_steps + steps : 0;
+  if (!spins_.probing() || turn != Turn::yield) return;
+  const Nanoseconds deadline = next_deadline_of_test(kernel_.state);
+  if (deadline == never && rounds.idle_steps > limits::steps_of_spin) {
     end({Verdict::livelock, 0,
-         concat("livelock: the actors still spin after ", most_steps / 1'000'000, " million instructions")});
+         concat("livelock: the actors still spin after ", limits::steps_of_spin / 1'000'000, " million instructions")});
+  } else if (deadline != never && rounds.idle_steps > limits::steps_of_spin / 5) {
+    rounds.idle_steps = 0;
+    compute_for(kernel_, deadline - std::min(deadline, kernel_.now()));  // The spin may be waiting for that sleeper.
   }
 }
 

@@ -103,7 +103,7 @@ void Machine::finish_start_up() {
   while (!ending_ && rounds.awaits_cue && rounds.cues < launch_.harness->cues.size()) {
     choices_.start(defaults);
     phase_ = Phase::starting;
-    step_limit_ = launch_.step_limit * launch_.revision.start_up_factor;
+    step_limit_ = launch_.step_limit * limits::cue_factor;
     suspended_ = std::move(contexts_at_snapshot_);
     suspended_.resize(threads_.size());
     for (std::size_t thread = 0; thread < threads_.size(); ++thread) threads_[thread].context = &suspended_[thread];
@@ -304,7 +304,7 @@ void Machine::end(Ending ending) {
 void Machine::log_final_state() {
   // A VM has many threads of its own, which always wait.
   const auto matters = [this](ThreadId thread) {
-    return kernel_.state.rounds.actors->empty() || is_unfinished_actor(kernel_.state, thread);
+    return kernel_.state.rounds.round == 0 || is_busy_with_test(kernel_.state, thread);
   };
   for (const Wait& wait : run_queue().waits()) {
     if (!matters(wait.thread)) continue;

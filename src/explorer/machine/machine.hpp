@@ -129,7 +129,6 @@ class Machine : Executor::Host {
   void watch_sleeper();
   bool sleepers_are_stuck();
   void note_progress();
-  bool has_actor_with_deadline();
   void watch_actors(Turn turn);
 
   const Launch& launch_;

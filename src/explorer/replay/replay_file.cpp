@@ -153,8 +153,8 @@ Replay read_fields(const Json& file, std::uint64_t version) {
   }
   replay.ordered_schedules = number(file.at("ordered_schedules"), "ordered_schedules", UINT64_MAX);
   replay.verdict = named<Verdict>(file.at("verdict"), "verdict", verdict_names);
-  replay.steps =
-      number(file.at("steps"), "steps", replay.step_limit * revisions.at(replay.revision - 1).start_up_factor);
+  const std::uint64_t factor = replay.harness ? limits::cue_factor : revisions.at(replay.revision - 1).start_up_factor;
+  replay.steps = number(file.at("steps"), "steps", replay.step_limit * factor);
   return replay;
 }
 

@@ -58,7 +58,7 @@ constexpr const char* echoing_harness = R"(
     mark 16, 0x20000
     mark 17, 1
     mark 18, 1
-    mark 20, 0x20000
+    mark 2, 0x20000
     mark 19, 2
     mark 20, 0x20000
 )";

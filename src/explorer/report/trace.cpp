@@ -107,9 +107,10 @@ class Trace {
       return state.address == 0 ? concat(state.text, " in ", site)
                                 : concat("waits on ", names_.memory(state), " in ", site);
     if (verdict() != Verdict::livelock) return "runs in " + site;
-    return concat(
-        "spins in ", site,
-        names_.is_variable(state.address) ? "; the last variable that it read is " + names_.memory(state) : "");
+    return concat("spins in ", site,
+                  names_.is_variable(state.address) && !names_.managed_place(state.site)
+                      ? "; the last variable that it read is " + names_.memory(state)
+                      : "");
   }
 
   std::string thread_states() const {

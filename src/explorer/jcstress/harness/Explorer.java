@@ -4,6 +4,7 @@ package fastlock.harness;
 import java.nio.charset.StandardCharsets;
 
 final class Explorer {
+  static final int REACHED = 2; // Notes a text, and goes on.
   static final int CUE = 16;
   static final int ARRIVE = 17;
   static final int RELEASE = 18;

@@ -35,7 +35,8 @@ public final class Harness {
 
   // A class that is missing, or too new for this VM, says nothing about the test.
   static void giveUp(Throwable problem) {
-    if (problem instanceof NoClassDefFoundError || problem instanceof ClassNotFoundException
+    boolean failedToInitialise = problem.getCause() instanceof ExceptionInInitializerError;
+    if ((problem instanceof NoClassDefFoundError && !failedToInitialise) || problem instanceof ClassNotFoundException
         || problem instanceof ClassFormatError || problem instanceof IncompatibleClassChangeError) {
       Explorer.say(Explorer.REFUSAL, "the VM cannot link it: " + problem);
     }

@@ -4,9 +4,6 @@ package fastlock.harness;
 final class Team {
   enum Mode { CONTINUOUS, TERMINATION, DEADLOCK }
 
-  // After these, warm-up leaves the result's toString() alone, so that no compiler spends time on it.
-  private static final int ROUNDS_WITH_OUTCOME = 4;
-
   Mode mode = Mode.CONTINUOUS;
   int warmUpRounds;
   Step newTest; // Each of these four may be null.
@@ -21,7 +18,7 @@ final class Team {
   private Object test;
   private Object state;
   private Object result;
-  private Throwable thrown;
+  private boolean hasThrown;
 
   void start() {
     Thread[] threads = new Thread[actors.length];
@@ -44,8 +41,9 @@ final class Team {
       if (Explorer.mark(Explorer.ARRIVE, actors.length) != 0) beginRound(isReal);
       try {
         actors[role].run(test, state, result, firstActor);
-      } catch (Throwable problem) {
-        thrown = problem;
+      } catch (Exception problem) {
+        if (mode != Mode.TERMINATION) throw problem;
+        hasThrown = true;
       }
       if (Explorer.mark(Explorer.ARRIVE, actors.length) != 0) endRound(isReal);
       if (mode == Mode.TERMINATION) forgetSignal();
@@ -56,7 +54,7 @@ final class Team {
 
   private void beginRound(boolean isReal) throws Throwable {
     round++;
-    thrown = null;
+    hasThrown = false;
     state = newState == null ? null : newState.run(null, null, null, null);
     test = newTest == null ? state : newTest.run(null, null, null, null);
     result = newResult == null ? null : newResult.run(null, null, null, null);
@@ -71,16 +69,15 @@ final class Team {
   }
 
   private void endRound(boolean isReal) throws Throwable {
-    if (thrown != null && !(mode == Mode.TERMINATION && thrown instanceof Exception)) throw thrown;
     if (arbiter != null) arbiter.run(test, state, result, firstActor);
-    if (round <= ROUNDS_WITH_OUTCOME || round > warmUpRounds || !isReal) Explorer.say(Explorer.OUTCOME, outcome());
+    Explorer.say(isReal ? Explorer.OUTCOME : Explorer.REACHED, outcome());
     Explorer.mark(Explorer.RELEASE, 0);
   }
 
   private String outcome() {
     if (mode == Mode.CONTINUOUS) return String.valueOf(result);
     if (mode == Mode.DEADLOCK) return "FINISHED";
-    return thrown == null ? "TERMINATED" : "ERROR";
+    return hasThrown ? "ERROR" : "TERMINATED";
   }
 
   // In jcstress a termination test has a new thread each time, which has no interrupt and no permit.

@@ -82,4 +82,35 @@ public class Endings {
       if (isBusy) Runtime.getRuntime().halt(0);
     }
   }
+
+  // Only one round of warm-up has the forbidden outcome.
+  @JCStressTest
+  @Outcome(id = "0, 0", expect = ACCEPTABLE)
+  @State
+  public static class OnlyOnce {
+    static int rounds;
+
+    @Actor
+    public void count(II_Result result) {
+      result.r1 = ++rounds == 6 ? 1 : 0;
+    }
+  }
+
+  @JCStressTest
+  @Outcome(id = "0, 0", expect = ACCEPTABLE)
+  @State
+  public static class WaitsForSleeper {
+    volatile boolean isAwake;
+
+    @Actor
+    public void sleep() throws InterruptedException {
+      Thread.sleep(500);
+      isAwake = true;
+    }
+
+    @Actor
+    public void spin(II_Result result) {
+      while (!isAwake) Thread.onSpinWait();
+    }
+  }
 }
