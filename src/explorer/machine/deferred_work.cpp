@@ -157,16 +157,22 @@ bool Executor::reloads_held_store(Address address, unsigned size) {
 
 // For a part of an ordinary load that is deferred, or may become so.
 void Executor::load_for_step(const Access& access) {
-  if (!access.continues) {
+  if (!access.continues || progress_.plain) {
+    // Any parts that took the short cut come just before this one.
     parts_.clear();
+    for_each_cell(access.address - progress_.short_bytes, progress_.short_bytes,
+                  [&](Address address, unsigned size, std::size_t) {
+                    DeferredWork::Part& earlier = parts_.emplace_back(DeferredWork::Part{address, size});
+                    earlier.value = space_.read(address, size);
+                    earlier.view = views_->of(instruction_->loaded);
+                  });
     progress_.plain = false;
   }
-  const bool is_whole = !progress_.plain;  // No part has taken the short cut.
   DeferredWork::Part part{access.address, access.size};
   if (work_->holds_store_to(access.address, access.size)) {
     if (!progress_.is_deferred) begin_step(progress_.view);
     part.is_reload = true;
-  } else if (instruction_->may_be_late && is_whole && model_->delay_load(access, {})) {
+  } else if (instruction_->may_be_late && model_->delay_load(access, {})) {
     if (!progress_.is_deferred) begin_step(progress_.view);
     part.late = model_->now();
     guess(access);
@@ -176,7 +182,7 @@ void Executor::load_for_step(const Access& access) {
     part.view = loaded.view;
   }
   part.value = space_.read(access.address, access.size);
-  if (is_whole) parts_.push_back(part);
+  parts_.push_back(part);
   if (progress_.is_deferred) work_->steps.back().parts = parts_;
 }
 

@@ -410,6 +410,7 @@ inline void Executor::on_load(Address address, unsigned size) {
     if (!model_) return;
     if (const auto view = model_->load_if_private({thread_, address, size, {}, progress_.view})) [[likely]] {
       progress_.loaded = true;
+      progress_.short_bytes += static_cast<std::uint8_t>(size);
       views_->raise(instruction_->loaded, *view);
       return;
     }

@@ -211,9 +211,10 @@ class Executor {
     Position view = 0;
     bool loaded = false;
     bool stored = false;
-    bool plain = false;        // Its accesses may take the short cut.
-    bool drops_store = false;  // The emulator will announce a store that the instruction does not make.
-    bool is_deferred = false;  // It is the last step of the thread's DeferredWork.
+    std::uint8_t short_bytes = 0;  // That it has loaded by the short cut.
+    bool plain = false;            // Its accesses may take the short cut.
+    bool drops_store = false;      // The emulator will announce a store that the instruction does not make.
+    bool is_deferred = false;      // It is the last step of the thread's DeferredWork.
   } progress_;
   struct Changes {  // By it, to that work's provisional registers.
     RegisterSet overwritten = 0;
