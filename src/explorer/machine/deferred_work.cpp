@@ -240,7 +240,7 @@ void Executor::complete_steps(ThreadId thread) {
   const auto end = work.steps.end() - (keeps_last ? 1 : 0);
   for (DeferredWork::Step& step : std::span(work.steps.begin(), end)) complete_step(thread, step);
   work.steps.erase(work.steps.begin(), end);
-  work.has_stores = keeps_last && std::ranges::any_of(work.steps[0].parts, &DeferredWork::Part::is_store);
+  work.has_stores = keeps_last && std::ranges::any_of(work.steps[0].parts, DeferredWork::holds_cell);
 }
 
 void Executor::complete_all_work() {

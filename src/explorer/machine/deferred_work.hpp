@@ -37,9 +37,11 @@ struct DeferredWork {
   };
 
   bool is_idle() const { return steps.empty() && provisional == 0; }
+  // A reload stands for its store, which may have been made without it.
+  static bool holds_cell(const Part& part) { return part.is_store || part.is_reload; }
   bool holds_store_to(Address address, unsigned size) const {
     const auto shares_cell = [&](const Part& part) {
-      return part.is_store && cell_of(part.address) < address + size && cell_of(address) < part.address + part.size;
+      return holds_cell(part) && cell_of(part.address) < address + size && cell_of(address) < part.address + part.size;
     };
     return has_stores &&
            std::ranges::any_of(steps, [&](const Step& step) { return std::ranges::any_of(step.parts, shares_cell); });
