@@ -24,7 +24,7 @@ void code_plan(Coder& coder, AuditPlan& plan) {
     coder.field(subject.guest.from);
     coder.field(subject.guest.most_instructions);
     coder.field(subject.guest.most_mebibytes);
-    coder.field(subject.guest.horizon);
+    coder.field(subject.guest.horizon, -1);
     coder.field(subject.guest.allows_use_after_free);
     for (AuditPlan::Trial& trial : coder.list(subject.trials)) {
       coder.field(trial.scenario);
@@ -48,6 +48,7 @@ struct PlanWriter {
   void field(const Value& value) {
     written.push_back(concat(value));
   }
+  void field(std::int64_t number, std::int64_t /*least*/) { field(number); }
   template <typename List>
   List& list(List& items) {
     field(items.size());
@@ -66,11 +67,11 @@ struct PlanReader {
     require_plan(next < all.size());
     word = all[next++];
   }
-  void field(std::int64_t& number) {
+  void field(std::int64_t& number, std::int64_t least = 0) {
     std::string word;
     field(word);
-    number = static_cast<std::int64_t>(parse_integer(word).value_or(UINT64_MAX));
-    require_plan(number >= 0);
+    number = static_cast<std::int64_t>(parse_integer(word).value_or(INT64_MIN));
+    require_plan(number >= least);
   }
   void field(bool& flag) {
     std::string word;

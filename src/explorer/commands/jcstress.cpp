@@ -153,7 +153,9 @@ class TargetSearch {
     conclude(report, ExitStatus::failed, "FAILED: " + shown.ending);
     report.text += concat(
         finding.outcome.started_threads ? concat("Found in schedule ", finding.schedule) : "That was in the warm-up",
-        " of the tier ", tier, ", under the ", model(), " model.\n\n", shown.trace, "repeat: ", report.repeat, "\n");
+        " of the tier ", tier, ", under the ", model(), " model.",
+        search.doubt.empty() ? "" : concat(" But ", search.doubt, "."), "\n\n", shown.trace, "repeat: ", report.repeat,
+        "\n");
     report.account = shown;
   }
 
