@@ -214,6 +214,8 @@ Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_
   const auto is = [word](std::uint32_t mask, std::uint32_t bits) { return (word & mask) == bits; };
   const Disassembly disassembly = disassembler.disassemble(code);
   Instruction instruction = with_registers(disassembly, slot_of);
+  // dcps and hlt are undefined outside a hardware debugger, and HotSpot retires compiled code with the first.
+  if (is(0xffe0001c, 0xd4a00000) || is(0xffe0001f, 0xd4400000)) return {.operation = Operation::trap, .size = 4};
   if (disassembly.opcode.empty()) return instruction;
 
   if (disassembly.opcode == "SVC") {

@@ -38,6 +38,12 @@ TEST(Decoder, KnowsRiscVOrderings) {
   EXPECT_EQ(decoded(riscv64, "lwu a0, 0(a1)").late.signed_to, 0);
 }
 
+TEST(Decoder, KnowsTheInstructionsThatAreAlwaysIllegal) {
+  EXPECT_EQ(decoded(aarch64, "dcps1 #0xdead").operation, Operation::trap);
+  EXPECT_EQ(decoded(aarch64, "hlt #1").operation, Operation::trap);
+  EXPECT_EQ(decoded(riscv64, ".word 0xffffffff").operation, Operation::trap);
+}
+
 TEST(Decoder, KnowsX86LockedInstructions) {
   for (const char* source : {"lock cmpxchgw %cx, %fs:(%rdi)", "xchgb %al, (%rdi)", "lock cmpxchg16b (%rdi)"}) {
     EXPECT_TRUE(decoded(x86_64, source).order.locked) << source;

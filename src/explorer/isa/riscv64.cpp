@@ -99,6 +99,7 @@ void decode_data_flow(const Disassembly& disassembly, Instruction& instruction) 
 Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_t> code) {
   const std::uint32_t word = first_word(code);
   if ((word & 0x707f) == 0x0f) return decode_fence(word);
+  if (word == UINT32_MAX) return {.operation = Operation::trap, .size = 4};  // HotSpot retires compiled code with it.
   const Disassembly disassembly = disassembler.disassemble(code);
   Instruction instruction = with_registers(disassembly, slot_of);
   const std::string_view opcode = disassembly.opcode;
