@@ -100,7 +100,7 @@ void ClassPath::add_entry(const fs::path& path) {
   }
 }
 
-void ClassPath::add(const std::string& name, std::string bytes) {
+void ClassPath::add(const std::string& name, std::string&& bytes) {
   const std::lock_guard held(mutex_);
   known_.try_emplace(name, std::move(bytes));
 }

@@ -15,7 +15,7 @@ class ClassPath final : public FileSource {
   explicit ClassPath(const std::string& text);
   ~ClassPath() override;
 
-  void add(const std::string& name, std::string bytes);  // It comes before the entries.
+  void add(const std::string& name, std::string&& bytes);  // It comes before the entries.
   std::optional<std::string> read(const std::string& name);
   std::set<std::string> class_names() const;  // Without ".class".
 
