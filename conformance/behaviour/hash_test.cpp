@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -15,7 +14,7 @@ namespace {
 constexpr int lock_states = 7;
 
 // Calls look() in each of them.
-void walk_through_lock_states(Adapter& lock, Actor& other, const std::function<void()>& look) {
+void walk_through_lock_states(Adapter& lock, Actor& other, const Callback<void()>& look) {
   look();
   lock.lock();
   look();
@@ -41,7 +40,7 @@ void walk_through_lock_states(Adapter& lock, Actor& other, const std::function<v
   look();
 }
 
-void expect_stable_from_each_state(const std::function<std::uint32_t(Adapter&)>& hash_of) {
+void expect_stable_from_each_state(const Callback<std::uint32_t(Adapter&)>& hash_of) {
   Actor other;
   for (int first = 0; first < lock_states; ++first) {
     SCOPED_TRACE(testing::Message() << "first hashed in state " << first);

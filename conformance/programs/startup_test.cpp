@@ -41,7 +41,7 @@ State state_under_guard() {
 }
 
 template <class Error>
-std::string error_of(const std::function<void()>& body) {
+std::string error_of(const Callback<void()>& body) {
   try {
     body();
     return "no error";

@@ -11,7 +11,7 @@
 namespace conformance {
 namespace {
 
-void hold_nested(const EntryPoint& entry, std::span<Header* const> headers, const std::function<void()>& inside) {
+void hold_nested(const EntryPoint& entry, std::span<Header* const> headers, const Callback<void()>& inside) {
   if (headers.empty()) {
     inside();
   } else {

@@ -16,7 +16,7 @@ static_assert(!std::is_convertible_v<std::uint32_t, Header> && !std::is_copy_con
 constinit Header constant_header(max_payload);
 
 // Calls look() at each step from unlocked to unlocked, by way of every other state.
-void walk_through_transitions(Header& header, Actor& other, const std::function<void()>& look) {
+void walk_through_transitions(Header& header, Actor& other, const Callback<void()>& look) {
   look();
   {
     const Guard held(header);
@@ -144,7 +144,7 @@ TEST(HashHeader, ReadingAHeldHeaderLeavesItsState) {
 }
 
 // The rival gets in after the operation has read the header, and before its first write: a page fault stops it there.
-void race_inside(const HeaderPage& page, const std::function<void()>& operation, const std::function<void()>& rival) {
+void race_inside(const HeaderPage& page, const Callback<void()>& operation, const Callback<void()>& rival) {
   int races = 0;
   page.trap(PROT_READ, operation, [&](const ucontext_t&) {
     page.protect(PROT_READ | PROT_WRITE);
@@ -169,9 +169,9 @@ TEST(HashHeader, NoWriteToTheHeaderUndoesOneThatCameJustBefore) {
   attach_this_thread();
   std::uint32_t payload = 0;
   const auto new_payload = [&] { header.set_payload(++payload); };
-  std::vector<std::function<void()>> steps{[&] { header.identity_hash(); }, [&] { header.lock(); },
-                                           [&] { header.unlock(); },        [&] { header.lock(); },
-                                           [&] { header.wait_for(0s); },    [&] { header.unlock(); }};
+  std::vector<Callback<void()>> steps{[&] { header.identity_hash(); }, [&] { header.lock(); },
+                                      [&] { header.unlock(); },        [&] { header.lock(); },
+                                      [&] { header.wait_for(0s); },    [&] { header.unlock(); }};
   // Where a bare lock has inflated the header already, the wait does not write it.
   if (bare_state() == State::inflated) steps.resize(3);
   for (const auto& step : steps) {

@@ -18,7 +18,7 @@ void fastlock::PrintTo(State state, std::ostream* out) {
 namespace conformance {
 namespace {
 
-using Inside = const std::function<void()>&;
+using Inside = const Callback<void()>&;
 
 void finish_hold(bool locked, Header& header, Inside inside) {
   ASSERT_TRUE(locked);
@@ -36,7 +36,7 @@ void finish_c_hold(fastlock_status status, Header& header, Inside inside) {
 
 }  // namespace
 
-std::string inflations_during(const std::function<void()>& body) {
+std::string inflations_during(const Callback<void()>& body) {
   using fastlock_internal::Inflations;
   const Inflations before = fastlock::stats().inflations;
   body();
@@ -55,7 +55,7 @@ std::string inflations_during(const std::function<void()>& body) {
   return causes;
 }
 
-std::uint64_t slow_path_entries_during(const std::function<void()>& body) {
+std::uint64_t slow_path_entries_during(const Callback<void()>& body) {
   const std::uint64_t before = fastlock::stats().slow_path_entries;
   body();
   return fastlock::stats().slow_path_entries - before;
@@ -125,9 +125,9 @@ HeaderPage::HeaderPage() {
   header_ = new (page) Header;
 }
 
-void HeaderPage::trap(int access, const std::function<void()>& body,
-                      const std::function<void(const ucontext_t&)>& on_fault) const {
-  static const std::function<void(const ucontext_t&)>* current = nullptr;
+void HeaderPage::trap(int access, const Callback<void()>& body,
+                      const Callback<void(const ucontext_t&)>& on_fault) const {
+  static const Callback<void(const ucontext_t&)>* current = nullptr;
   current = &on_fault;
   struct sigaction handler{};
   struct sigaction old{};

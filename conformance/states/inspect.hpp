@@ -5,7 +5,6 @@
 #include <ucontext.h>
 
 #include <cstdint>
-#include <functional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -32,8 +31,8 @@ inline State guarded_state() { return by_mode(State::fast_locked, State::stack_l
 inline State bare_state() { return by_mode(State::fast_locked, State::inflated, State::inflated); }
 
 // The causes, each as often as it inflated, such as "wait" or "overflow overflow"; "" for none.
-std::string inflations_during(const std::function<void()>& body);
-std::uint64_t slow_path_entries_during(const std::function<void()>& body);
+std::string inflations_during(const Callback<void()>& body);
+std::uint64_t slow_path_entries_during(const Callback<void()>& body);
 
 enum class Owner { no_monitor, nobody, anonymous, named };
 Owner monitor_owner(Header& header);
@@ -48,7 +47,7 @@ void forge_header(Header& header, std::uint64_t bits);
 struct EntryPoint {
   const char* name;
   bool is_guard;
-  void (*hold)(Header& header, const std::function<void()>& inside);
+  void (*hold)(Header& header, const Callback<void()>& inside);
 };
 const std::vector<EntryPoint>& entry_points();
 
@@ -64,8 +63,7 @@ class HeaderPage {
   void protect(int access) const { mprotect(header_, sizeof(Header), access); }
 
   // Runs the body with the page protected, and calls on_fault, which must allow more, when the body is refused.
-  void trap(int access, const std::function<void()>& body,
-            const std::function<void(const ucontext_t&)>& on_fault) const;
+  void trap(int access, const Callback<void()>& body, const Callback<void(const ucontext_t&)>& on_fault) const;
 
  private:
   Header* header_;

@@ -55,7 +55,7 @@ std::string name_of(std::uint32_t instruction) {
 }
 
 // The first fault allows reading, and the second writing.
-std::string accesses_during(const HeaderPage& page, const std::function<void()>& body) {
+std::string accesses_during(const HeaderPage& page, const Callback<void()>& body) {
   std::array<std::uint32_t, 2> faulted{};
   std::size_t faults = 0;
   page.trap(PROT_NONE, body, [&](const ucontext_t& context) {

@@ -49,7 +49,7 @@ TEST(DeflationMemory, EndedThreadsLeaveNothingBehind) {
 }
 
 // The operation must throw, and leave the header and the caller's holds as they were.
-void expect_clean_failure(Header& header, const std::function<void()>& operation) {
+void expect_clean_failure(Header& header, const Callback<void()>& operation) {
   const std::uint64_t bits = header_bits(header);
   const std::size_t holds = header.hold_count();
   EXPECT_EQ(inflations_during([&] { EXPECT_TRUE(runs_out_of_memory(operation)); }), "");

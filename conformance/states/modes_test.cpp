@@ -96,7 +96,7 @@ TEST(ModesInHeavy, VerifyHeavyAbortsOnAFastOrStackLockedHeader) {
 TEST(MisuseHeader, NamesTheOperationAndChangesNoBit) {
   Header header(9);
   Actor stranger;
-  const auto expect_refused = [&](const std::string& operation, const std::function<void()>& misuse) {
+  const auto expect_refused = [&](const std::string& operation, const Callback<void()>& misuse) {
     const std::uint64_t bits = header_bits(header);
     std::string message;
     EXPECT_EQ(inflations_during([&] {

@@ -37,10 +37,10 @@ TEST(WaitHeader, PredicateFormsWaitUntilThePredicateHolds) {
   Actor waiter;
   int value = 0;
   const auto ready = [&] { return header.hold_count() == 1 && value == 2; };
-  const std::vector<std::function<bool()>> forms{
-      [&] { return header.wait(ready), true; }, [&] { return header.wait_for(std::chrono::hours::max(), ready); },
-      [&] { return header.wait_until(system_clock::now() + long_time, ready); },
-      [&] { return header.wait_until(SteppingClock::time_point::max(), ready); }};
+  const std::vector<Callback<bool()>> forms{[&] { return header.wait(ready), true; },
+                                            [&] { return header.wait_for(std::chrono::hours::max(), ready); },
+                                            [&] { return header.wait_until(system_clock::now() + long_time, ready); },
+                                            [&] { return header.wait_until(SteppingClock::time_point::max(), ready); }};
   for (const auto& wait : forms) {
     value = 0;
     waiter.start_until_blocked([&] {
@@ -190,7 +190,7 @@ TEST(WaitHeader, TheLargestTimeOutsOfAnyUnitDoNotOverflow) {
   Header header;
   Actor waiter;
   using Real = std::chrono::duration<double>;
-  const std::vector<std::function<std::cv_status()>> forms{
+  const std::vector<Callback<std::cv_status()>> forms{
       [&] { return header.wait_for(std::chrono::hours::max()); },
       [&] { return header.wait_for(std::chrono::years(200)); },
       [&] { return header.wait_for(Real(std::numeric_limits<double>::infinity())); },

@@ -13,7 +13,7 @@ namespace {
 
 thread_local Actor* this_actor = nullptr;
 
-void run_reporting_exceptions(const std::function<void()>& task) {
+void run_reporting_exceptions(const Callback<void()>& task) {
   try {
     task();
   } catch (const std::exception& error) {
@@ -45,16 +45,16 @@ void Actor::serve() {
     lock.unlock();
     run_reporting_exceptions(task_);
     lock.lock();
-    task_ = nullptr;
+    task_ = {};
     changed_.notify_all();
   }
   this_actor = nullptr;
 }
 
-void Actor::start(Task task) {
+void Actor::start(const Task& task) {
   finish();
   const std::lock_guard lock(mutex_);
-  task_ = std::move(task);
+  task_ = task;
   blocked_ = false;
   changed_.notify_all();
 }
@@ -74,8 +74,8 @@ void Actor::await_block(std::unique_lock<std::mutex>& lock) {
   EXPECT_TRUE(blocked_) << "the task should have blocked, but it ended";
 }
 
-void Actor::start_until_blocked(Task task) {
-  start(std::move(task));
+void Actor::start_until_blocked(const Task& task) {
+  start(task);
   std::unique_lock lock(mutex_);
   await_block(lock);
 }
@@ -146,7 +146,7 @@ void Actor::expect_block(std::function<bool()> has_blocked) {
   this_actor->changed_.notify_all();
 }
 
-void run_together(int threads, const std::function<void(int)>& body, const std::function<void()>& at_start) {
+void run_together(int threads, const Callback<void(int)>& body, const Callback<void()>& at_start) {
   std::mutex mutex;
   std::condition_variable all_here;
   int missing = threads + 1;
@@ -167,7 +167,7 @@ void run_together(int threads, const std::function<void(int)>& body, const std::
   if (at_start) at_start();
 }
 
-void await(const std::function<bool()>& condition) {
+void await(const Callback<bool()>& condition) {
   while (!condition()) std::this_thread::yield();
 }
 

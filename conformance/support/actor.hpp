@@ -7,11 +7,13 @@
 #include <thread>
 #include <type_traits>
 
+#include "support/callback.hpp"
+
 namespace conformance {
 
 class Actor {
  public:
-  using Task = std::function<void()>;
+  using Task = Callback<void()>;
 
   Actor();
   ~Actor();  // Waits for the task.
@@ -19,9 +21,9 @@ class Actor {
   Actor& operator=(const Actor&) = delete;
 
   // An exception that leaves the task fails the test.
-  void start(Task task);
+  void start(const Task& task);
   // Returns once the task has blocked in the lock under test. A task that ends instead fails the test.
-  void start_until_blocked(Task task);
+  void start_until_blocked(const Task& task);
   void finish();
   bool is_done();
 
@@ -69,9 +71,9 @@ class Actor {
 };
 
 // Runs body(0) to body(threads - 1) at once, each on a new thread. The caller runs at_start() as they begin.
-void run_together(int threads, const std::function<void(int)>& body, const std::function<void()>& at_start = nullptr);
+void run_together(int threads, const Callback<void(int)>& body, const Callback<void()>& at_start = {});
 
 // For an event that nothing signals, such as a change of state. It has no time limit of its own.
-void await(const std::function<bool()>& condition);
+void await(const Callback<bool()>& condition);
 
 }  // namespace conformance

@@ -38,7 +38,7 @@ void* allocate(std::size_t size) {
 
 }  // namespace
 
-std::size_t allocations_during(const std::function<void()>& body) {
+std::size_t allocations_during(const Callback<void()>& body) {
   const std::size_t before = allocations;
   body();
   return allocations - before;
@@ -46,7 +46,7 @@ std::size_t allocations_during(const std::function<void()>& body) {
 
 std::int64_t live_bytes() { return bytes.load(std::memory_order_relaxed); }
 
-bool runs_out_of_memory(const std::function<void()>& body, std::size_t allowed) {
+bool runs_out_of_memory(const Callback<void()>& body, std::size_t allowed) {
   struct Limit {
     explicit Limit(std::size_t more) { allocation_limit = allocations + more; }
     ~Limit() { allocation_limit = SIZE_MAX; }

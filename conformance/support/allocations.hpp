@@ -3,17 +3,18 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+
+#include "support/callback.hpp"
 
 namespace conformance {
 
 // By the calling thread.
-std::size_t allocations_during(const std::function<void()>& body);
+std::size_t allocations_during(const Callback<void()>& body);
 
 // By all threads.
 std::int64_t live_bytes();
 
 // Whether the body throws std::bad_alloc, when the calling thread's allocations fail after the first `allowed`.
-bool runs_out_of_memory(const std::function<void()>& body, std::size_t allowed = 0);
+bool runs_out_of_memory(const Callback<void()>& body, std::size_t allowed = 0);
 
 }  // namespace conformance

@@ -6,14 +6,15 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <functional>
 
 #include <gtest/gtest.h>
+
+#include "support/callback.hpp"
 
 namespace conformance {
 
 // The body must start no thread if the parent has several: that kills QEMU 7.2 and ThreadSanitizer.
-inline void in_forked_child(const std::function<void()>& body) {
+inline void in_forked_child(const Callback<void()>& body) {
   std::fflush(nullptr);
   const pid_t child = fork();
   ASSERT_GE(child, 0);
@@ -28,7 +29,7 @@ inline void in_forked_child(const std::function<void()>& body) {
 }
 
 // The body must abort, with a message that matches.
-inline void expect_abort(const std::function<void()>& body, const char* message) {
+inline void expect_abort(const Callback<void()>& body, const char* message) {
   const auto without_core_file = [&] {
     const rlimit none{0, 0};
     setrlimit(RLIMIT_CORE, &none);

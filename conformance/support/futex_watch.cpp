@@ -13,7 +13,7 @@ thread_local const FutexWatch* watch = nullptr;
 
 }  // namespace
 
-void FutexWatch::during(const std::function<void()>& body) const {
+void FutexWatch::during(const Callback<void()>& body) const {
   watch = this;
   body();
   watch = nullptr;

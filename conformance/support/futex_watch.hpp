@@ -1,15 +1,15 @@
 // Shows a test the futex calls of its own thread. The test program is linked with --wrap=syscall.
 #pragma once
 
-#include <functional>
+#include "support/callback.hpp"
 
 namespace conformance {
 
 struct FutexWatch {
-  std::function<void(bool timed)> before_wait = nullptr;
-  std::function<void()> after_wake = nullptr;
+  Callback<void(bool timed)> before_wait{};
+  Callback<void()> after_wake{};
 
-  void during(const std::function<void()>& body) const;
+  void during(const Callback<void()>& body) const;
 };
 
 }  // namespace conformance

@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <functional>
 
 #include <gtest/gtest.h>
 
@@ -57,7 +56,7 @@ Actor::Task pass_through(Lock& lock) {
 
 // As run_together(), but body(0) has blocked on the lock before the others begin, so contention is not left to chance.
 template <class Lock>
-void run_contending(Lock& lock, int threads, const std::function<void(int)>& body) {
+void run_contending(Lock& lock, int threads, const Callback<void(int)>& body) {
   Actor first;
   lock.lock();
   first.start_until_blocked([&] { body(0); });

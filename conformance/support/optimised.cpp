@@ -47,7 +47,7 @@ std::uint64_t churn_with(Lock& outer, Lock& inner, std::uint64_t seed) {
 
 }  // namespace
 
-void hold_all(std::span<Header* const> headers, const std::function<void()>& inside) {
+void hold_all(std::span<Header* const> headers, const Callback<void()>& inside) {
   for (Header* header : headers) header->lock();
   inside();
   for (std::size_t index = headers.size(); index-- > 0;) headers[index]->unlock();

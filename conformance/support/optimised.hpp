@@ -2,15 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 
 #include <fastlock/fastlock.hpp>
 
+#include "support/callback.hpp"
+
 namespace conformance::optimised {
 
 // Locks each in turn, calls `inside`, and unlocks them in reverse.
-void hold_all(std::span<fastlock::Header* const> headers, const std::function<void()>& inside);
+void hold_all(std::span<fastlock::Header* const> headers, const Callback<void()>& inside);
 
 // A sum of more live values than there are registers, worked out between locks and unlocks of both headers.
 std::uint64_t churn(fastlock::Header& outer, fastlock::Header& inner, std::uint64_t seed);

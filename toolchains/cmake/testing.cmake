@@ -4,6 +4,7 @@ if(NOT EXISTS ${FASTLOCK_GOOGLETEST_DIR}/googletest/src/gtest-all.cc)
   message(FATAL_ERROR "No GoogleTest sources in ${FASTLOCK_GOOGLETEST_DIR} (Debian package googletest). "
                       "Install them, or set -DFASTLOCK_GOOGLETEST_DIR.")
 endif()
+include(${CMAKE_CURRENT_LIST_DIR}/compile_speed.cmake)
 find_package(Threads REQUIRED)
 enable_testing()
 
