@@ -108,6 +108,13 @@ TEST_P(ExploreCommand, CountsFailuresAndKeepsToItsBudget) {
   EXPECT_TRUE(mentions(explore("ordering", "spin_lock", {"--seconds", "0.1"}), {"exit 0\n", "the budget is spent"}));
 }
 
+TEST_P(ExploreCommand, ExplainsAFailureUnlessItIsKnown) {
+  const std::string known = explore("ordering", "no_lock", {"--known", "abort"});
+  EXPECT_TRUE(mentions(known, {"exit 1\n", "FAILED: abort", "It is known, so it is not explained.", "repeat: "}));
+  EXPECT_FALSE(contains(known, "Cause: ")) << known;
+  EXPECT_TRUE(mentions(explore("ordering", "no_lock", {"--known", "deadlock"}), {"exit 1\n", "Cause: "}));
+}
+
 TEST_P(ExploreCommand, KeepsTheFailuresThatCameBeforeWhatItCannotRun) {
   EXPECT_TRUE(mentions(explore("endings", "fails_before_unknown_call", {"--keep-going"}),
                        {"exit 1\n", "system call acct", "model ended at schedule ", "check failed: unset != 6"}));

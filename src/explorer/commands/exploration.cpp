@@ -321,6 +321,11 @@ class Exploration {
   }
 
   void report_finding(const Finding& finding) {
+    const Ending& ending = finding.outcome.ending;
+    if (!request_.known.empty() && is_failure(ending.verdict) && contains(ending.what, request_.known)) {
+      report_ending(finding, ending.verdict, printable(ending.what), "It is known, so it is not explained.\n");
+      return;
+    }
     const Replay replay = guest_.shrunk_replay(launch_, finding);
     Rerun shown = rerun(guest_.program(), replay, launch_.files);
     if (replay.verdict == Verdict::unsupported) {
@@ -328,19 +333,22 @@ class Exploration {
       report_.headline = shown.ending;
       return;
     }
-    conclude(status_of(replay.verdict),
-             concat(is_failure(replay.verdict) ? "FAILED: " : "INCONCLUSIVE: ", shown.ending));
+    report_ending(finding, replay.verdict, shown.ending, shown.trace);
+    report_.replay = replay;
+    report_.account = std::move(shown);
+  }
+
+  void report_ending(const Finding& finding, Verdict verdict, const std::string& ending, const std::string& trace) {
+    conclude(status_of(verdict), concat(is_failure(verdict) ? "FAILED: " : "INCONCLUSIVE: ", ending));
     const std::string model = concat(" under the ", model_name(isa_, launch_.cpu->name), " model");
     report_.text += finding.outcome.started_threads ? concat("Found in schedule ", finding.schedule, model, ".")
                                                     : concat("That was in the program's start-up", model,
                                                              ", before there was any schedule to choose.");
-    report_.text += "\n\n" + shown.trace;
+    report_.text += "\n\n" + trace;
     report_limits();
     if (request_.keep_going) report_counts();
     report_.repeat = command_to_repeat(launch_.cpu, exhaustion_ ? exhaustion_->sample->schedules : finding.schedule);
     report_.text += concat("repeat: ", report_.repeat, "\n");
-    report_.replay = replay;
-    report_.account = std::move(shown);
   }
 
   const SearchRequest& request_;
