@@ -5,7 +5,7 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # What the suites share with any other program that tests a lock.
-add_library(conformance_common STATIC support/features.cpp support/watchdog.cpp)
+add_library(conformance_common STATIC support/features.cpp support/fork_server.cpp support/watchdog.cpp)
 target_include_directories(conformance_common PUBLIC .)
 target_link_libraries(conformance_common PUBLIC Threads::Threads)
 
@@ -20,12 +20,14 @@ endif()
 add_library(conformance_adapter STATIC adapters/fastlock.cpp)
 target_include_directories(conformance_adapter PUBLIC ${PROJECT_SOURCE_DIR}/src/fastlock)
 target_link_libraries(conformance_adapter PUBLIC conformance_common fastlock::fastlock)
+fastlock_share_standard_headers(conformance_common conformance_adapter)
 if(fastlock_only_scenarios)
   return()
 endif()
 
 add_library(conformance_optimised OBJECT support/optimised.cpp)
 target_link_libraries(conformance_optimised PRIVATE conformance_adapter)
+fastlock_share_standard_headers(conformance_optimised)
 
 target_compile_definitions(conformance_harness PUBLIC FASTLOCK_TEST_PORT="${fastlock_port}")
 target_link_libraries(conformance_harness PUBLIC conformance_adapter)
@@ -38,7 +40,7 @@ foreach(folder behaviour states)
   add_executable(${folder} ${cases} support/main.cpp)
   target_link_libraries(${folder} PRIVATE conformance_harness fastlock_static_link)
   target_precompile_headers(${folder} REUSE_FROM conformance_harness)
-  fastlock_add_matrix_tests(${folder})
+  fastlock_add_matrix_tests(${folder} FORKS)
 endforeach()
 if(FASTLOCK_LINT_PORT)  # ci/lint checks this file for each port, so it needs a compile command of its own.
   set_source_files_properties(states/instructions_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

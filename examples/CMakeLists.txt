@@ -9,3 +9,5 @@ endforeach()
 add_executable(deadlock deadlock.cpp)
 target_link_libraries(deadlock PRIVATE fastlock::fastlock fastlock_static_link)
 fastlock_add_matrix_tests(deadlock NAME ModesExample.Deadlock PRINTS "deadlock:")
+
+fastlock_share_standard_headers(copying_collector deadlock)

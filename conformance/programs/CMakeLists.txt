@@ -5,7 +5,7 @@ set(CMAKE_UNITY_BUILD OFF)
 add_executable(startup startup_test.cpp)
 target_link_libraries(startup PRIVATE conformance_harness fastlock_static_link)
 target_precompile_headers(startup REUSE_FROM conformance_harness)
-fastlock_add_matrix_tests(startup)
+fastlock_add_matrix_tests(startup FORKS)
 
 add_executable(static_lifetime static_lifetime.cpp)
 target_link_libraries(static_lifetime PRIVATE conformance_adapter fastlock_static_link)
@@ -35,3 +35,5 @@ add_dependencies(load_plugins first_plugin second_plugin)
 set_target_properties(fastlock_shared first_plugin second_plugin load_plugins PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} BUILD_RPATH_USE_ORIGIN ON)
 fastlock_add_matrix_tests(load_plugins NAME ModesProcess.LocksWorkAcrossLibrariesThatAreLoadedAndUnloaded)
+
+fastlock_share_standard_headers(static_lifetime fibers load_plugins)

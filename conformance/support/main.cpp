@@ -3,6 +3,7 @@
 
 #include "adapters/adapter.hpp"
 #include "support/actor.hpp"
+#include "support/fork_server.hpp"
 #include "support/run_cases.hpp"
 #include "support/watchdog.hpp"
 
@@ -18,12 +19,16 @@ class AdapterChecks : public testing::EmptyTestEventListener {
 };
 
 // Before the cases register themselves, because QEMU throws away what it has translated when the second thread starts.
-[[gnu::constructor(200)]] void start_early() { conformance::start_watchdog(Adapter::describe_threads); }
+[[gnu::constructor(200)]] void start_early() {
+  if (!conformance::is_fork_server()) conformance::start_watchdog(Adapter::describe_threads);
+}
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return conformance::run_cases(argc, argv, Adapter::has_scoped_form(), [](bool scoped) {
+  const bool is_forked = conformance::is_fork_server();
+  return conformance::run_cases(argc, argv, Adapter::has_scoped_form(), [is_forked](bool scoped) {
+    if (is_forked) conformance::start_watchdog(Adapter::describe_threads);
     conformance::test_has_failed = testing::Test::HasFailure;
     Adapter::set_up(scoped, {Actor::before_block, Actor::after_block, Actor::expect_block});
     testing::UnitTest::GetInstance()->listeners().Append(new AdapterChecks);

@@ -5,11 +5,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <gtest/gtest.h>
+
+#include "support/actor.hpp"
+#include "support/fork_server.hpp"
 
 namespace conformance {
 namespace {
@@ -70,9 +74,35 @@ std::string filter_of_applicable_cases(bool scoped) {
   return filter;
 }
 
+// What most cases do besides using the lock.
+class WarmUp : public testing::Test {
+  void TestBody() override {
+    Actor actor;
+    actor.stop_on_waking();
+    actor.start_until_blocked([] {
+      Actor::before_block();
+      Actor::after_block();
+    });
+    actor.await_stop();
+    actor.resume();
+    EXPECT_EQ(actor.run([] { return std::to_string(1); }), "1");
+    EXPECT_THROW(throw std::logic_error("a static program's first throw sorts its unwind tables"), std::logic_error);
+    run_together(2, [](int) { std::this_thread::sleep_for(std::chrono::nanoseconds(1)); });
+  }
+};
+
+void warm_up() {
+  testing::InitGoogleTest();
+  testing::RegisterTest("WarmUp", "OfTheForkServer", nullptr, nullptr, __FILE__, __LINE__, [] { return new WarmUp; });
+  GTEST_FLAG_SET(filter, "WarmUp.*");
+  if (RUN_ALL_TESTS() != 0) std::_Exit(1);
+  GTEST_FLAG_SET(filter, "");  // So that a child which names no case does not pass.
+}
+
 }  // namespace
 
 int run_cases(int argc, char** argv, bool has_scoped_form, const std::function<void(bool)>& set_up) {
+  if (is_fork_server()) serve_forks(argc, argv, warm_up);
   testing::InitGoogleTest(&argc, argv);
   bool scoped = false;
   for (const std::string_view argument : std::span(argv, static_cast<std::size_t>(argc)).subspan(1)) {
@@ -80,6 +110,11 @@ int run_cases(int argc, char** argv, bool has_scoped_form, const std::function<v
       list_cases(false);
       if (has_scoped_form) list_cases(true);
       return 0;
+    }
+    // GoogleTest reads its flags only once, and in a fork server that was before this child had any.
+    if (constexpr std::string_view flag = "--gtest_filter="; argument.starts_with(flag)) {
+      GTEST_FLAG_SET(filter, std::string(argument.substr(flag.size())));
+      continue;
     }
     if (argument != "--scoped") {
       std::fprintf(stderr, "unknown argument: %s\n", std::string(argument).c_str());

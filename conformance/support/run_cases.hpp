@@ -3,7 +3,7 @@
 //   --list     prints each case that applies in this mode: its name, then the arguments that run it
 //   --scoped   runs behavioural cases through the adapter's scoped form
 //
-// A suite named like InflationInLightweightOrHeavy applies only in those modes.
+// A suite named like InflationInLightweightOrHeavy applies only in those modes. The program can be a fork server.
 #pragma once
 
 #include <functional>

@@ -7,6 +7,7 @@
 
 #include "harness/lock_under_test.hpp"
 #include "harness/report.hpp"
+#include "support/fork_server.hpp"
 
 namespace stress {
 namespace {
@@ -101,10 +102,20 @@ Status run(Request request) {
   return verdict.status;
 }
 
+// For a fork server: the harness's whole course, with no lock.
+void warm_up() {
+  int (*const idle)(int&) = [](int&) { return 0; };
+  const Scenario scenario(actors(idle, idle), {{{0, 0}, acceptable, ""}}, {.most_samples = 2});
+  const Tally tally = sample(scenario, {.seconds = 1});
+  report_as_json(scenario, tally, 0);
+  report(scenario, tally, 0, judge(scenario, tally));
+}
+
 }  // namespace
 }  // namespace stress
 
 int main(int argc, char** argv) {
+  if (conformance::is_fork_server()) conformance::serve_forks(argc, argv, stress::warm_up);
   stress::Request request;
   try {
     request = stress::read_request({argv + 1, argv + argc});

@@ -9,7 +9,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Programs link this to be static, which no sanitizer allows.
 add_library(fastlock_static_link INTERFACE)
 if(fastlock_sanitizers)
-  add_compile_options(-fsanitize=${fastlock_sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # The sanitizers' manuals advise -O1.
+  add_compile_options(-O1 -fsanitize=${fastlock_sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${fastlock_sanitizers})
   # So that ThreadSanitizer checks the library's own orderings.
   add_compile_definitions(FASTLOCK_NO_TSAN_ANNOTATIONS)
@@ -40,6 +41,17 @@ include(${CMAKE_CURRENT_LIST_DIR}/testing.cmake)
 target_link_options(fastlock_gtest INTERFACE
   $<$<BOOL:$<TARGET_PROPERTY:FASTLOCK_STATIC>>:LINKER:--wrap=getaddrinfo,--defsym=__wrap_getaddrinfo=abort>)
 
+# Most of a small optimised unit's time goes on the standard headers, so such units share them precompiled.
+file(CONFIGURE OUTPUT standard_headers.cpp CONTENT "")
+add_library(fastlock_standard_headers OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/standard_headers.cpp)
+target_precompile_headers(fastlock_standard_headers PRIVATE
+  <algorithm> <atomic> <chrono> <condition_variable> <functional> <memory> <mutex> <string> <thread> <vector>)
+function(fastlock_share_standard_headers)
+  foreach(target IN LISTS ARGN)
+    target_precompile_headers(${target} REUSE_FROM fastlock_standard_headers)
+  endforeach()
+endfunction()
+
 set(FASTLOCK_TEST_TIMEOUT 120 CACHE STRING "Seconds after which a test of the matrix counts as hung")
 
 # Its properties collect each target's CTest files.
@@ -57,13 +69,14 @@ foreach(target IN LISTS fastlock_all_targets)
 endforeach()
 list(REMOVE_DUPLICATES fastlock_locks_here)
 
-# fastlock_add_matrix_tests(<program> [MODES <mode>...] [PROCESSORS <cores to reserve>]
+# fastlock_add_matrix_tests(<program> [MODES <mode>...] [PROCESSORS <cores to reserve>] [FORKS]
 #                           [NAME <Suite.Case> [ARGS <arg>...] [PRINTS <text>]])
 # Makes CTest tests <target>.<mode>.<Suite>.<Case>, each with the suite label that its <Suite> begins with.
 # Without NAME it runs `<program> --list` in each mode, which prints a line for each test: its name, then its arguments.
 # A test passes only if it exits with 0 and has printed "PASSED: <Suite.Case>.", or else the text after PRINTS.
+# FORKS says that the program can be a fork server, which the runner uses under QEMU.
 function(fastlock_add_matrix_tests program)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;PRINTS;PROCESSORS" "ARGS;MODES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "FORKS" "NAME;PRINTS;PROCESSORS" "ARGS;MODES")
   string(JOIN " " line ${arg_NAME} ${arg_ARGS})
   string(JOIN "." stem ${program} ${arg_NAME} ${arg_MODES})
   if(NOT arg_MODES)
@@ -74,13 +87,17 @@ function(fastlock_add_matrix_tests program)
     if(FASTLOCK_LOCKS AND NOT mode IN_LIST ${target}_modes)
       continue()
     endif()
+    set(forks FALSE)
+    if(arg_FORKS AND ${target}_emulator)
+      set(forks TRUE)
+    endif()
     set(tests ${PROJECT_BINARY_DIR}/tests/${target}.${stem}.cmake)
     add_custom_command(OUTPUT ${tests}
       COMMAND ${CMAKE_COMMAND} -Doutput=${tests} -Dtarget=${target} -Datomics=${${target}_atomics}
               "-Dlauncher=${fastlock_launcher};${${target}_emulator}" -Dprogram=$<TARGET_FILE:${program}> "-Dline=${line}"
               "-Dmodes=${arg_MODES}" "-Dsuites=${fastlock_suites}" -Dtimeout=${FASTLOCK_TEST_TIMEOUT}
               "-Dexplored=${${target}_explored}" -Dfastlock=${FASTLOCK_PROGRAM} -Dother_lock=$<BOOL:${FASTLOCK_LOCKS}>
-              "-Dvariants=${lock_${lock_of_${mode}}_VARIANTS}"
+              "-Dvariants=${lock_${lock_of_${mode}}_VARIANTS}" -Dforks=${forks}
               -Dprocessors=${arg_PROCESSORS} "-Dprints=${arg_PRINTS}" -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       DEPENDS ${program} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_tests.cmake
       COMMENT "Listing the tests of ${stem} for ${target}"

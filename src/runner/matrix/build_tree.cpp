@@ -70,11 +70,13 @@ void place_in_matrix(Test& test, const Strings& labels, const Tree& tree) {
 }
 
 // CTest writes logs where it runs, so it reads the tree from a scratch directory.
-json ask_ctest(const Tree& tree) {
+json ask_ctest(const Tree& tree, const Strings& options = {}) {
   if (!find_program(tree.ctest)) throw Error(tree.ctest + " is missing (Debian package cmake)");
   const ScratchDirectory scratch;
   write_file(scratch.path() / "CTestTestfile.cmake", "subdirs(" + cmake_quoted(tree.root.string()) + ")\n");
-  const auto [exit, output] = capture({{tree.ctest, "--show-only=json-v1"}, {}, scratch.path()});
+  Command command{{tree.ctest, "--show-only=json-v1"}, {}, scratch.path()};
+  command.arguments.insert(command.arguments.end(), options.begin(), options.end());
+  const auto [exit, output] = capture(command);
   auto listing = json::parse(output, nullptr, false);
   if (!exit.succeeded() || !listing.contains("tests")) {
     throw Error("CTest cannot list the tests of " + tree.root.string() + ":\n" + output.substr(0, 2000));
@@ -146,14 +148,17 @@ std::string installed_manifest(const Tree& tree) {
   return manifest.dump(2) + "\n";
 }
 
-std::vector<Test> list_tests(const Tree& tree) {
+std::vector<Test> list_tests(const Tree& tree, const Strings& targets) {
   std::vector<Test> tests;
   std::set<std::string> names;
-  for (const auto& entry : ask_ctest(tree)) {
+  Strings others = targets.empty() ? Strings{} : tree.target_names();
+  std::erase_if(others, [&](const auto& name) { return contains(targets, name); });
+  others.emplace_back("host");
+  for (const auto& entry : ask_ctest(tree, {"--label-exclude", concat("^(", join(others, "|"), ")$")})) {
     auto test = read_test(entry);
     const auto labels = take_property(test, "LABELS");
     // GoogleTest's CMake module lists an unbuilt host program as <program>_NOT_BUILT, with no labels.
-    if (contains(labels, "host") || (labels.empty() && test.name.ends_with("_NOT_BUILT"))) continue;
+    if (labels.empty() && test.name.ends_with("_NOT_BUILT")) continue;
     place_in_matrix(test, labels, tree);
     if (!names.insert(test.name).second) throw Error("two tests have the name " + test.name);
     tests.push_back(std::move(test));

@@ -85,8 +85,9 @@ Tree find_tree();
 // The text of matrix.json for an installed copy of the tree.
 std::string installed_manifest(const Tree& tree);
 
-// Every test of the matrix, in CTest's order. Throws Error if one does not belong to exactly one cell.
-std::vector<Test> list_tests(const Tree& tree);
+// Every test of these targets, or else of the matrix, in CTest's order. Throws Error if one does not belong to exactly
+// one cell.
+std::vector<Test> list_tests(const Tree& tree, const Strings& targets = {});
 
 // Any test that CTest knows. A host test has no target. Throws Error unless the pattern stands for exactly one.
 Test find_test(const Tree& tree, const std::string& pattern);

@@ -125,7 +125,7 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
   selection.targets = choose_targets(tree, filter.targets);
   selection.modes = choose("mode", tree.modes, filter.modes);
   selection.suites = choose("suite", tree.suites, filter.suites);
-  selection.tests = list_tests(tree);
+  selection.tests = list_tests(tree, filter.names.empty() ? filter.targets : Strings{});
   const Strings all_names = built_names(selection.tests);
   std::erase_if(selection.tests, [&](const Test& test) {
     const bool in_cell = contains(selection.modes, test.mode) && contains(selection.suites, test.suite);
@@ -149,6 +149,14 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
                                                      join(selection.modes), ", suite ", join(selection.suites))
                                             : "the explorer does not run " + join(selection.unchecked));
   }
+  return selection;
+}
+
+Selection select_before_build(const Tree& tree, const Strings& targets) {
+  Selection selection{choose_targets(tree, targets),         tree.modes, tree.suites, {},
+                      targets_left_out(tree, {targets}, {}), {}};
+  for (const auto& target : selection.targets)
+    selection.tests.push_back({{target + ".NOT_BUILT", target, "", ""}, {}, {}, {}});
   return selection;
 }
 

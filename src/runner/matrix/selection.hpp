@@ -27,6 +27,9 @@ struct Selection {
 // Throws Error for an unknown name, a target that is not configured, and a selected cell with no tests.
 Selection select_tests(const Tree& tree, const Filter& filter);
 
+// Every cell of these targets, or else of the configured ones, as if none were built.
+Selection select_before_build(const Tree& tree, const Strings& targets);
+
 // Throws Error if a compiler or an emulator of these targets is missing.
 void require_tools(const Tree& tree, const Strings& targets);
 

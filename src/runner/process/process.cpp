@@ -27,6 +27,7 @@ namespace bp = boost::process;
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "runner/process/forked_child.hpp"
 #include "runner/process/reaper.hpp"
 
 namespace fastlock::runner {
@@ -85,11 +86,13 @@ std::string Exit::describe() const {
   return name ? std::string("killed by SIG") + name : "killed by signal " + std::to_string(signal);
 }
 
-Process::Process(const Command& command, Sink output) : output_(std::move(output)) {
+Process::Process(const Command& command, Sink output, const ForkRequest& request) : output_(std::move(output)) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
   try {
-    pid_ = spawn(command, [&] { leave_terminal_for(ends[1]); });
+    if (!request.socket.empty()) forked_ = std::make_unique<ForkedChild>(request, ends[1]);
+    if (forked_ && forked_->pid() == 0) forked_.reset();
+    pid_ = forked_ ? forked_->pid() : spawn(command, [&] { leave_terminal_for(ends[1]); });
   } catch (...) {
     for (const int end : ends) close(end);
     throw;
@@ -100,10 +103,11 @@ Process::Process(const Command& command, Sink output) : output_(std::move(output
 }
 
 Process::~Process() {
+  if (pipe_ >= 0) close(pipe_);
+  if (forked_) return;
   kill(-pid_, SIGKILL);  // The child is not yet reaped, so no other process can have its id.
   kill(pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
-  if (pipe_ >= 0) close(pipe_);
 }
 
 bool Process::pass_output_on() {
@@ -116,6 +120,7 @@ bool Process::pass_output_on() {
 }
 
 std::optional<Exit> Process::peek_at_exit() const {
+  if (forked_) return forked_->peek_at_exit();
   siginfo_t info{};
   waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT);
   if (info.si_pid == 0) return std::nullopt;
@@ -133,7 +138,7 @@ std::optional<Exit> Process::wait_for(Seconds limit) {
     }
     const Seconds left = limit - (Clock::now() - start);
     if (left <= Seconds::zero()) return std::nullopt;
-    watch.sleep(pipe_, left);
+    watch.sleep({pipe_, forked_ ? forked_->descriptor() : -1}, left);
     pass_output_on();
   }
 }

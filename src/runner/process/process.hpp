@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,14 @@ struct Command {
   std::string directory{};
 };
 
+// The way to have a fork server run a command.
+struct ForkRequest {
+  std::string socket;  // Empty if there is no server.
+  Strings arguments;   // Those after the program.
+};
+
+class ForkedChild;
+
 struct Exit {
   int status = 0;
   int signal = 0;  // Non-zero if a signal ended the process.
@@ -31,8 +40,8 @@ class Process {
  public:
   using Sink = std::function<void(std::string_view)>;
 
-  // Throws Error if the program cannot be started.
-  Process(const Command& command, Sink output);
+  // Throws Error if the program cannot be started. If a server takes the request, the process is that server's child.
+  Process(const Command& command, Sink output, const ForkRequest& request = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();  // Kills the group.
@@ -48,6 +57,7 @@ class Process {
   Sink output_;
   int pipe_ = -1;
   int pid_ = 0;
+  std::unique_ptr<ForkedChild> forked_;
 };
 
 struct Captured {

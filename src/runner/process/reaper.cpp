@@ -82,8 +82,8 @@ ChildWatch::ChildWatch() {
 
 ChildWatch::~ChildWatch() { close(signals_); }
 
-void ChildWatch::sleep(int descriptor, std::chrono::duration<double> limit) const {
-  std::array<pollfd, 2> events{{{signals_, POLLIN, 0}, {descriptor, POLLIN, 0}}};
+void ChildWatch::sleep(std::array<int, 2> descriptors, std::chrono::duration<double> limit) const {
+  std::array<pollfd, 3> events{{{signals_, POLLIN, 0}, {descriptors[0], POLLIN, 0}, {descriptors[1], POLLIN, 0}}};
   poll(events.data(), events.size(), static_cast<int>(std::ceil(std::min(limit.count(), 3600.0) * 1000)));
   for (signalfd_siginfo info{}; read(signals_, &info, sizeof info) > 0;) {
     if (info.ssi_signo != SIGCHLD) throw Stopped{static_cast<int>(info.ssi_signo)};

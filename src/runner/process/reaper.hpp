@@ -1,6 +1,7 @@
 // Makes sure that no descendant outlives this process, however it is stopped.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <vector>
@@ -29,8 +30,8 @@ class ChildWatch {
   ChildWatch& operator=(const ChildWatch&) = delete;
   ~ChildWatch();
 
-  // Returns once a child has ended, the descriptor is readable, or the time is up. Throws Stopped: see Reaper.
-  void sleep(int descriptor, std::chrono::duration<double> limit) const;
+  // Returns once a child has ended, a descriptor is readable, or the time is up. Throws Stopped: see Reaper.
+  void sleep(std::array<int, 2> descriptors, std::chrono::duration<double> limit) const;
 
  private:
   int signals_ = -1;

@@ -24,10 +24,11 @@ struct Flood {};
 
 void watch(const Supervision& supervision, Record& record) {
   const auto start = Clock::now();
-  Process test({supervision.arguments}, [&](std::string_view text) {
+  const auto keep_output = [&](std::string_view text) {
     record.output += text;
     if (record.output.size() > std::size_t{output_limit_mib} << 20U) throw Flood{};
-  });
+  };
+  Process test({supervision.arguments}, keep_output, supervision.fork);
   const auto exit = test.wait_for(supervision.time_limit);
   record.seconds = Seconds(Clock::now() - start).count();
   record.ending = exit ? Record::Ending::exited : Record::Ending::hung;
@@ -61,15 +62,18 @@ Strings supervisor_command(const Supervision& supervision) {
                   directory,
                   program,
                   concat(emulated),
-                  concat(static_cast<int>(core))};
+                  concat(static_cast<int>(core)),
+                  supervision.fork.socket,
+                  concat(supervision.fork.arguments.size())};
   command.insert(command.end(), supervision.arguments.begin(), supervision.arguments.end());
   return command;
 }
 
 Supervision read_supervision(const Strings& words) {
-  if (words.size() < 7) throw Error("supervise is for the runner's own use");
+  if (words.size() < 9 || std::stoul(words[7]) > words.size() - 9) throw Error("supervise is for the runner's own use");
   const HangRequest evidence{words[2], words[3], words[4] == "1", static_cast<CoreSource>(std::stoi(words[5]))};
-  return {{words.begin() + 6, words.end()}, Seconds(std::stod(words[0])), words[1], evidence};
+  const ForkRequest fork{words[6], {words.end() - std::stol(words[7]), words.end()}};
+  return {{words.begin() + 8, words.end()}, Seconds(std::stod(words[0])), words[1], evidence, fork};
 }
 
 Exit supervise(const Supervision& supervision) {

@@ -15,6 +15,7 @@ struct Supervision {
   Seconds time_limit{};
   fs::path record;  // Where the Record goes.
   HangRequest evidence;
+  ForkRequest fork{};  // Its arguments are the last of those above.
 };
 
 // How a supervised test ended.

@@ -23,17 +23,18 @@ std::string others_text(const FailureGroup& group) {
   return text + "\n";
 }
 
-std::string matrix_table(const Results& results) {
+}  // namespace
+
+std::string matrix_table(const Results& results, const std::string& only_target) {
   std::vector<Strings> lines{{"target", "mode", "ran"}};
   lines[0].insert(lines[0].end(), results.suites.begin(), results.suites.end());
   for (const auto& row : matrix_rows(results)) {
+    if (!only_target.empty() && row.target != only_target) continue;
     auto& line = lines.emplace_back(Strings{row.target, row.mode, way_of_running(results, row.emulated)});
     for (const auto& cell : row.cells) line.push_back(cell_text(cell));
   }
   return in_columns(lines, 3);
 }
-
-}  // namespace
 
 std::string terminal_report(const Results& results, const fs::path& out) {
   std::string text;

@@ -7,6 +7,8 @@
 
 namespace fastlock::runner {
 
+std::string matrix_table(const Results& results, const std::string& only_target = "");
+
 // `out` is the directory that holds the saved results, if any.
 std::string terminal_report(const Results& results, const fs::path& out);
 

@@ -13,6 +13,7 @@
 #include "runner/matrix/explore_tests.hpp"
 #include "runner/process/reaper.hpp"
 #include "runner/process/supervisor.hpp"
+#include "runner/run/fork_servers.hpp"
 #include "runner/run/judge.hpp"
 #include "runner/run/plan.hpp"
 
@@ -31,9 +32,10 @@ class Driver {
   Driver(const std::vector<Job>& jobs, const Observer& observer) : jobs_(jobs), observer_(observer) {}
 
   void run(const Tree& tree, int cores) {
-    write_scratch_tree();
-    if (unfinished_.empty()) return;
     const Reaper reaper;
+    const ForkServers servers(tree, jobs_, scratch_.path());
+    write_scratch_tree(servers);
+    if (unfinished_.empty()) return;
     Process ctest({{tree.ctest, "--parallel", std::to_string(cores)},
                    {"CTEST_OUTPUT_ON_FAILURE=0", "CTEST_PROGRESS_OUTPUT=0", "CLICOLOR_FORCE=0"},
                    scratch_.path()},
@@ -49,7 +51,7 @@ class Driver {
   fs::path record_file(std::size_t index) const { return scratch_.path() / std::to_string(index); }
   fs::path explanation_file(std::size_t index) const { return scratch_.path() / concat(index, ".json"); }
 
-  void write_scratch_tree() {
+  void write_scratch_tree(const ForkServers& servers) {
     std::string entries;
     for (std::size_t index = 0; index < jobs_.size(); ++index) {
       auto test = jobs_[index].test;
@@ -64,10 +66,11 @@ class Driver {
           test.command.environment.push_back(concat(explanation_variable, "=", explanation_file(index).string()));
         // QEMU writes its cores where it runs.
         const auto& evidence = jobs_[index].evidence;
-        if (evidence.core == CoreSource::emulator && !evidence.program.empty())
+        const auto fork = servers.request_for(index);
+        if ((evidence.core == CoreSource::emulator && !evidence.program.empty()) || !fork.socket.empty())
           test.command.directory = scratch_.path();
         test.command.arguments =
-            supervisor_command({test.command.arguments, test.time_limit, record_file(index), evidence});
+            supervisor_command({test.command.arguments, test.time_limit, record_file(index), evidence, fork});
         test.time_limit += supervisor_allowance;
         entries += ctest_entry(test);
         unfinished_.insert(index);

@@ -8,9 +8,9 @@
 
 namespace fastlock::runner {
 
-std::vector<std::size_t> searches_first(const std::vector<Test>& tests) {
-  std::vector<std::size_t> order(tests.size());
-  std::iota(order.begin(), order.end(), 0);
+std::vector<std::size_t> searches_first(const std::vector<Test>& tests, std::size_t first, std::size_t count) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), first);
   std::ranges::sort(order, {}, [&](std::size_t index) {
     const bool is_search = explored_program(tests[index]).has_value();
     return std::tuple(!is_search, is_search ? tests[index].case_name() : "", index);

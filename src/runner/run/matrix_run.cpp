@@ -7,6 +7,7 @@
 #include "runner/matrix/launcher.hpp"
 #include "runner/matrix/sampling.hpp"
 #include "runner/process/reaper.hpp"
+#include "runner/process/supervisor.hpp"
 #include "runner/render/phrases.hpp"
 #include "runner/render/terminal_report.hpp"
 #include "runner/run/ctest_driver.hpp"
@@ -15,6 +16,7 @@
 #include "runner/run/plan.hpp"
 #include "runner/run/repeat_command.hpp"
 #include "runner/run/results_directory.hpp"
+#include "runner/run/target_builds.hpp"
 #include "runner/run/test_counter.hpp"
 
 namespace fastlock::runner {
@@ -28,10 +30,8 @@ class MatrixRun {
       : tree_(tree),
         options_(options),
         results_(plan_run(tree, selection, options)),
-        tests_(std::move(selection.tests)),
-        order_(searches_first(tests_)) {
-    for (std::size_t attempt = 0; attempt < tests_.size(); ++attempt)
-      results_.tests[index_of(attempt)].repeat = repeat_command(as_attempted(attempt), options);
+        tests_(std::move(selection.tests)) {
+    take_up(0, tests_.size());
     if (options.out.empty()) return;
     directory_.emplace(options.out, results_.runs);
     evidence_.emplace(fs::absolute(options.out), results_.runs[0].id);
@@ -39,11 +39,11 @@ class MatrixRun {
   }
 
   // The first round's searches end before any other test starts, because they decide how long it may take.
-  void run() {
-    const auto is_search = [](const Test& test) { return explored_program(test).has_value(); };
-    const auto searches = static_cast<std::size_t>(std::ranges::count_if(tests_, is_search));
-    const std::size_t lead = searches < tests_.size() && !options_.time_limit ? searches : 0;
-    TestCounter progress(total());
+  void run(const std::string& turn = "") {
+    const auto is_search = [&](std::size_t index) { return explored_program(tests_[index]).has_value(); };
+    const auto searches = static_cast<std::size_t>(std::ranges::count_if(order_, is_search));
+    const std::size_t lead = searches < order_.size() && !options_.time_limit ? searches : 0;
+    TestCounter progress(total(), turn);
     for (std::size_t first = 0; first < total();) {
       const std::size_t end = std::min(first < lead ? lead : total(), first + options_.batch_size);
       run_batch(first, end, first < lead, progress);
@@ -51,7 +51,27 @@ class MatrixRun {
     }
   }
 
+  // For a plan in which no target is built yet. Each one's tests run while the next is being built.
+  void build_and_run() {
+    const Strings targets = in_order_of_building(tree_, results_.targets);
+    build_.emplace(tree_, targets[0], options_.cores);
+    for (std::size_t turn = 0; turn < targets.size(); ++turn) {
+      const std::string& target = targets[turn];
+      const auto failed_build = await_build(target);
+      if (!failed_build) take_up_built(target);
+      build_.reset();
+      if (turn + 1 < targets.size()) build_.emplace(tree_, targets[turn + 1], options_.cores);
+      if (failed_build) {
+        record_failed_build(target, *failed_build);
+      } else {
+        run(target);
+      }
+      if (build_) std::cerr << printable_lines(matrix_table(results_, target));
+    }
+  }
+
   ExitStatus finish() {
+    build_.reset();
     discard_evidence_of_unfinished();
     std::cout << '\n' << terminal_report(results_, options_.out) << std::flush;
     save();
@@ -59,7 +79,45 @@ class MatrixRun {
   }
 
  private:
-  std::size_t total() const { return tests_.size() * options_.attempts; }
+  // These are the tests that run() runs.
+  void take_up(std::size_t first, std::size_t count) {
+    order_ = searches_first(tests_, first, count);
+    for (std::size_t attempt = 0; attempt < count; ++attempt)
+      results_.tests[index_of(attempt)].repeat = repeat_command(as_attempted(attempt), options_);
+  }
+
+  void take_up_built(const std::string& target) {
+    Selection built = select_tests(tree_, {.targets = {target}});
+    const std::size_t count = built.tests.size();
+    take_up(plan_built_target(tree_, std::move(built), options_, tests_, results_), count);
+  }
+
+  // Returns its output if it failed.
+  std::optional<std::string> await_build(const std::string& target) {
+    ProgressLine line(Seconds(30));
+    for (bool is_first = true; !build_->wait_for(Seconds(0.2)); is_first = false) {
+      if (is_first || line.is_due()) line.show(concat(target, ": building ", build_->step()));
+      save_if_due();
+    }
+    return build_->succeeded() ? std::nullopt : std::optional(build_->output());
+  }
+
+  void record_failed_build(const std::string& target, const std::string& output) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(tests_, target, &Test::target) - tests_.begin());
+    results_.tests[index].add({TestVerdict::not_run, "the target could not be built", without_middle(output)}, 1);
+    results_.tests[index].repeat = shell_words({options_.program, "test", "--build", "--target", target});
+    std::cerr << printable(headline(results_.tests[index])) + "\n";
+    unsaved_ = unsaved_failure_ = true;
+    stop_if_failing_fast(tests_[index], !build_);
+  }
+
+  void stop_if_failing_fast(const Test& failed, bool was_last) {
+    if (!options_.fails_fast || was_last) return;
+    results_.runs[0].stopped_by = failed.name;
+    throw FailedFast{};
+  }
+
+  std::size_t total() const { return order_.size() * options_.attempts; }
   // Attempts go round the tests, so that a stopped --repeat has tried every test about equally often.
   std::size_t index_of(std::size_t attempt) const { return order_[attempt % order_.size()]; }
 
@@ -71,12 +129,11 @@ class MatrixRun {
       const bool is_decisive = is_bad(attempt.verdict) && attempt.verdict != TestVerdict::inconclusive;
       if (informs_forecast) forecast_.learn_from(test, attempt);
       record(index_of(first + position), test, std::move(attempt), progress);
-      if (!options_.fails_fast || !is_decisive || progress.is_complete()) return;
-      results_.runs[0].stopped_by = test.name;
-      throw FailedFast{};
+      if (is_decisive) stop_if_failing_fast(test, progress.is_complete() && !build_);
     };
     const auto on_tick = [&] {
       progress.tick();
+      if (build_) build_->wait_for(Seconds(0));
       save_if_due();
     };
     drive_ctest(tree_, jobs, options_.cores, {on_end, on_tick});
@@ -87,7 +144,7 @@ class MatrixRun {
   Test as_attempted(std::size_t attempt) const {
     Test test = tests_[index_of(attempt)];
     if (const auto own = seed_of(test); own && (options_.seed || options_.attempts > 1)) {
-      const auto seed = options_.seed.value_or(*own) + attempt / tests_.size();
+      const auto seed = options_.seed.value_or(*own) + attempt / order_.size();
       set_option(test, "--seed", concat(seed % (largest_seed + 1)));
     }
     if (options_.schedules) set_schedules(test, *options_.schedules);
@@ -175,6 +232,7 @@ class MatrixRun {
   std::vector<Test> tests_;
   std::vector<std::size_t> order_;
   HangForecast forecast_;
+  std::optional<BackgroundBuild> build_;  // Of the target whose turn is next.
   std::optional<ResultsDirectory> directory_;
   std::optional<EvidenceStore> evidence_;
   Clock::time_point start_ = Clock::now();
@@ -194,25 +252,34 @@ void print_names(std::vector<Test> tests, Shard shard) {
   }
 }
 
-}  // namespace
-
-ExitStatus run_tests(const Tree& tree, Selection selection, const RunOptions& options) {
-  if (options.only_lists) {
-    print_names(std::move(selection.tests), options.shard);
-    return ExitStatus::passed;
-  }
+ExitStatus run_to_report(const Tree& tree, Selection selection, const RunOptions& options, bool builds) {
   require_tools(tree, selection.targets);
   const Reaper reaper;  // Holds signals back between batches, and until the results are saved.
   MatrixRun run(tree, std::move(selection), options);
   try {
-    run.run();
+    builds ? run.build_and_run() : run.run();
   } catch (const FailedFast&) {
     return run.finish();
   } catch (const Stopped&) {
     run.finish();
     throw;
+  } catch (const Error&) {
+    if (builds) run.finish();  // What the earlier targets found still stands.
+    throw;
   }
   return run.finish();
+}
+
+}  // namespace
+
+ExitStatus run_tests(const Tree& tree, Selection selection, const RunOptions& options) {
+  if (!options.only_lists) return run_to_report(tree, std::move(selection), options, false);
+  print_names(std::move(selection.tests), options.shard);
+  return ExitStatus::passed;
+}
+
+ExitStatus build_and_run_tests(const Tree& tree, const Strings& targets, const RunOptions& options) {
+  return run_to_report(tree, select_before_build(tree, targets), options, true);
 }
 
 }  // namespace fastlock::runner

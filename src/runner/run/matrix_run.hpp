@@ -26,4 +26,8 @@ struct RunOptions : Invocation {
 // Shows progress, then prints the report. If a signal stops the run, reports what it has and throws Stopped.
 ExitStatus run_tests(const Tree& tree, Selection selection, const RunOptions& options);
 
+// The same for every test of these targets, or else of the configured ones, but it builds each target when its turn
+// comes, and shows its rows when they are complete.
+ExitStatus build_and_run_tests(const Tree& tree, const Strings& targets, const RunOptions& options);
+
 }  // namespace fastlock::runner

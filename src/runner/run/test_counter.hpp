@@ -6,15 +6,17 @@
 
 namespace fastlock::runner {
 
-// In a log it adds a line at each tenth of the run, and after 30 quiet seconds.
+// In a log it adds a line after 30 quiet seconds, and at each tenth of a run that is not only one target's turn.
 class TestCounter {
  public:
-  explicit TestCounter(std::size_t total) : total_(total) { show(); }
+  TestCounter(std::size_t total, const std::string& turn) : total_(total), prefix_(turn.empty() ? "" : turn + ": ") {
+    show();
+  }
 
   void count(bool failed) {
     ++done_;
     if (failed) ++failed_;
-    if (done_ * 10 / total_ != (done_ - 1) * 10 / total_) show();
+    if (prefix_.empty() && done_ * 10 / total_ != (done_ - 1) * 10 / total_) show();
   }
   bool is_complete() const { return done_ == total_; }
   void tick() {
@@ -25,10 +27,12 @@ class TestCounter {
 
  private:
   void show() {
-    line_.show(concat("[", done_, "/", total_, "] ", failed_, " failed, ", with_decimals(line_.seconds(), 0), " s"));
+    line_.show(
+        concat(prefix_, "[", done_, "/", total_, "] ", failed_, " failed, ", with_decimals(line_.seconds(), 0), " s"));
   }
 
   std::size_t total_;
+  std::string prefix_;
   std::size_t done_ = 0;
   std::size_t failed_ = 0;
   ProgressLine line_{Seconds(30)};
