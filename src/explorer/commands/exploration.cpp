@@ -320,10 +320,19 @@ class Exploration {
     return command + " " + guest_words(guest_.arguments(), more_);
   }
 
+  std::optional<std::string> known_line(const Outcome& outcome) const {
+    if (request_.known.empty()) return std::nullopt;
+    for (const std::string& line : split_lines(concat(outcome.ending.what, "\n", outcome.output))) {
+      if (contains(line, request_.known)) return line;
+    }
+    return std::nullopt;
+  }
+
   void report_finding(const Finding& finding) {
     const Ending& ending = finding.outcome.ending;
-    if (!request_.known.empty() && is_failure(ending.verdict) && contains(ending.what, request_.known)) {
-      report_ending(finding, ending.verdict, printable(ending.what), "It is known, so it is not explained.\n");
+    if (const auto line = known_line(finding.outcome); line && is_failure(ending.verdict)) {
+      report_ending(finding, ending.verdict, printable(ending.what),
+                    concat("It is known, so it is not explained: ", printable(*line), "\n"));
       return;
     }
     const Replay replay = guest_.shrunk_replay(launch_, finding);

@@ -15,7 +15,7 @@ struct SearchRequest {
   std::int64_t patience = 1;
   bool keep_going = false;
   cli::ExhaustiveArguments exhaustive{};
-  std::string known{};  // Part of the ending of a failure that needs no explanation.
+  std::string known{};  // Part of the ending or the output of a failure that needs no explanation.
 };
 
 struct SearchReport {
