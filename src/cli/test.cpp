@@ -33,7 +33,7 @@ ExitStatus test(CommandLine& line) {
               filter.names);
   line.option("--suite", "S", "Only this suite", filter.suites);
   line.list_values("--suite", known_suites);
-  line.flag("--build", "Build each target first, and show its rows as soon as it has run", builds);
+  line.flag("--build", "Build each target first, and show each row as soon as it has run", builds);
   line.option("--jobs", "N", "The cores to keep busy; by default, all", jobs, 1, 1024);
   line.option("--repeat", "N", "Run each test N times, and give the rate of its failures", repeat, 1, 1'000'000);
   line.option("--seed", "N", "The seed of the stress and explore suites (1); each repeat takes the next", seed, 0,

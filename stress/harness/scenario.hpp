@@ -8,6 +8,7 @@
 #include <limits>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/features.hpp"
@@ -47,42 +48,50 @@ class ActorSet {
 };
 
 template <class State>
-class Actors final : public ActorSet {
- public:
+struct Actors {
   using Step = int (*)(State&);
 
-  Actors(std::initializer_list<Step> steps) {
-    for (const Step step : steps) steps_[count_++] = step;
-  }
+  Step steps[Outcome().size() - 1];
+  std::size_t count;
+  Step check = nullptr;
 
   // The check runs once every actor has returned.
-  Actors then(Step final_check) && {
-    check_ = final_check;
-    return std::move(*this);
+  constexpr Actors then(Step final_check) && {
+    check = final_check;
+    return *this;
   }
+};
 
-  std::size_t actors() const override { return count_; }
-  bool has_check() const override { return check_ != nullptr; }
-  void renew(std::size_t states) override { slots_ = std::make_unique<Slot[]>(states); }
-  int act(std::size_t actor, std::size_t state) override { return steps_[actor](slots_[state].state); }
-  int check(std::size_t state) override { return check_(slots_[state].state); }
+// Each scenario instantiates it, and a unique_ptr for the slots would add a third to the time that they take to
+// compile.
+template <class State>
+class CastOf final : public ActorSet {
+ public:
+  explicit CastOf(const Actors<State>& actors) : actors_(actors) {}
+  CastOf(const CastOf&) = delete;
+  CastOf& operator=(const CastOf&) = delete;
+  ~CastOf() override { delete[] slots_; }
+
+  std::size_t actors() const override { return actors_.count; }
+  bool has_check() const override { return actors_.check != nullptr; }
+  void renew(std::size_t states) override { delete[] std::exchange(slots_, new Slot[states]()); }
+  int act(std::size_t actor, std::size_t state) override { return actors_.steps[actor](slots_[state].state); }
+  int check(std::size_t state) override { return actors_.check(slots_[state].state); }
 
  private:
   struct alignas(64) Slot {
     State state;
   };
 
-  std::array<Step, Outcome().size() - 1> steps_{};
-  std::size_t count_ = 0;
-  Step check_ = nullptr;
-  std::unique_ptr<Slot[]> slots_;
+  Actors<State> actors_;
+  Slot* slots_ = nullptr;
 };
 
 // Each actor is a function `int (State&)`, and runs on a thread of its own.
 template <class State, class... More>
-Actors<State> actors(int (*first)(State&), More... more) {
+constexpr Actors<State> actors(int (*first)(State&), More... more) {
   static_assert(sizeof...(more) >= 1 && sizeof...(more) <= 3, "a scenario has two to four actors");
-  return {first, more...};
+  return {{first, more...}, 1 + sizeof...(more)};
 }
 
 using conformance::Features;
@@ -102,7 +111,7 @@ class Scenario {
   template <class State>
   Scenario(Actors<State> a_cast, std::initializer_list<Row> a_table, Limits a_limits = {},
            const char* file = __builtin_FILE())
-      : Scenario(new Actors<State>(std::move(a_cast)), a_table, a_limits, file) {}
+      : Scenario(new CastOf<State>(a_cast), a_table, a_limits, file) {}
   Scenario(const Scenario&) = delete;
   Scenario& operator=(const Scenario&) = delete;
   ~Scenario();

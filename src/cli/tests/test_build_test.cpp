@@ -49,7 +49,7 @@ TEST_F(TestWithBuild, ATargetThatFailsToBuildFailsTheRunWithoutItsOldTestsAndThe
 }
 
 TEST_F(TestWithBuild, FailingFastAtATargetsLastTestLeavesTheNextTargetUnfinished) {
-  add_test("near.light.wait.Zed", "false");
+  add_test("near.heavy.wait.Zed", "false");
   EXPECT_TRUE(
       ended(fastlock({"test", "--build", "--fail-fast", "--jobs", "1"}), 1, {"\n4 passed, 1 failed, 1 unfinished"}));
 }

@@ -23,17 +23,37 @@ std::string others_text(const FailureGroup& group) {
   return text + "\n";
 }
 
+Strings table_heading(const Results& results) {
+  Strings line{"target", "mode", "ran"};
+  line.insert(line.end(), results.suites.begin(), results.suites.end());
+  return line;
+}
+
+Strings table_line(const Results& results, const MatrixRow& row) {
+  Strings line{row.target, row.mode, way_of_running(results, row.emulated)};
+  for (const auto& cell : row.cells) line.push_back(cell_text(cell));
+  return line;
+}
+
+std::string matrix_table(const Results& results) {
+  std::vector<Strings> lines{table_heading(results)};
+  for (const auto& row : matrix_rows(results)) lines.push_back(table_line(results, row));
+  return in_columns(lines, 3);
+}
+
 }  // namespace
 
-std::string matrix_table(const Results& results, const std::string& only_target) {
-  std::vector<Strings> lines{{"target", "mode", "ran"}};
-  lines[0].insert(lines[0].end(), results.suites.begin(), results.suites.end());
+std::string finished_row(const Results& results, const std::string& target, const std::string& mode,
+                         bool with_heading) {
+  const auto longest = [](const Strings& names) { return std::ranges::max(names, {}, &std::string::size); };
+  Strings widest{longest(results.targets), longest(results.modes), "native"};
+  widest.resize(widest.size() + results.suites.size(), "99 ok");
+  std::vector<Strings> lines{widest, table_heading(results)};
   for (const auto& row : matrix_rows(results)) {
-    if (!only_target.empty() && row.target != only_target) continue;
-    auto& line = lines.emplace_back(Strings{row.target, row.mode, way_of_running(results, row.emulated)});
-    for (const auto& cell : row.cells) line.push_back(cell_text(cell));
+    if (row.target == target && row.mode == mode) lines.push_back(table_line(results, row));
   }
-  return in_columns(lines, 3);
+  const Strings text = split_lines(in_columns(lines, 3));
+  return printable_lines(join({text.begin() + (with_heading ? 1 : 2), text.end()}, "\n")) + "\n";
 }
 
 std::string terminal_report(const Results& results, const fs::path& out) {

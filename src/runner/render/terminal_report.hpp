@@ -7,7 +7,8 @@
 
 namespace fastlock::runner {
 
-std::string matrix_table(const Results& results, const std::string& only_target = "");
+// One line of the table, while the run goes on. It lines up with the others unless a cell is unusually wide.
+std::string finished_row(const Results& results, const std::string& target, const std::string& mode, bool with_heading);
 
 // `out` is the directory that holds the saved results, if any.
 std::string terminal_report(const Results& results, const fs::path& out);

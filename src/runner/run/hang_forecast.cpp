@@ -1,16 +1,13 @@
 // Lets the explorer, which shows a hang at once, spare the other tests most of the wait for the same hang.
 #include "runner/run/hang_forecast.hpp"
 
-#include <numeric>
 #include <tuple>
 
 #include "runner/matrix/explore_tests.hpp"
 
 namespace fastlock::runner {
 
-std::vector<std::size_t> searches_first(const std::vector<Test>& tests, std::size_t first, std::size_t count) {
-  std::vector<std::size_t> order(count);
-  std::iota(order.begin(), order.end(), first);
+std::vector<std::size_t> searches_first(const std::vector<Test>& tests, std::vector<std::size_t> order) {
   std::ranges::sort(order, {}, [&](std::size_t index) {
     const bool is_search = explored_program(tests[index]).has_value();
     return std::tuple(!is_search, is_search ? tests[index].case_name() : "", index);

@@ -8,9 +8,9 @@
 
 namespace fastlock::runner {
 
-// The positions of `count` tests from `first` on, in the order in which they are to start. The searches come first, one
-// scenario at a time, so that a bug in a single target or mode does not wait for all the searches of the others.
-std::vector<std::size_t> searches_first(const std::vector<Test>& tests, std::size_t first, std::size_t count);
+// These positions among the tests, in the order in which they are to start. The searches come first, one scenario at a
+// time, so that a bug in a single target or mode does not wait for all the searches of the others.
+std::vector<std::size_t> searches_first(const std::vector<Test>& tests, std::vector<std::size_t> order);
 
 // A run in which a search has hung has already failed, so a limit that is too short cannot change its exit status.
 class HangForecast {

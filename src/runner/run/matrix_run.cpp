@@ -31,7 +31,7 @@ class MatrixRun {
         options_(options),
         results_(plan_run(tree, selection, options)),
         tests_(std::move(selection.tests)) {
-    take_up(0, tests_.size());
+    take_up();
     if (options.out.empty()) return;
     directory_.emplace(options.out, results_.runs);
     evidence_.emplace(fs::absolute(options.out), results_.runs[0].id);
@@ -39,11 +39,11 @@ class MatrixRun {
   }
 
   // The first round's searches end before any other test starts, because they decide how long it may take.
-  void run(const std::string& turn = "") {
+  void run(const std::string& row = "") {
     const auto is_search = [&](std::size_t index) { return explored_program(tests_[index]).has_value(); };
     const auto searches = static_cast<std::size_t>(std::ranges::count_if(order_, is_search));
     const std::size_t lead = searches < order_.size() && !options_.time_limit ? searches : 0;
-    TestCounter progress(total(), turn);
+    TestCounter progress(total(), row);
     for (std::size_t first = 0; first < total();) {
       const std::size_t end = std::min(first < lead ? lead : total(), first + options_.batch_size);
       run_batch(first, end, first < lead, progress);
@@ -58,15 +58,15 @@ class MatrixRun {
     for (std::size_t turn = 0; turn < targets.size(); ++turn) {
       const std::string& target = targets[turn];
       const auto failed_build = await_build(target);
-      if (!failed_build) take_up_built(target);
+      if (!failed_build)
+        plan_built_target(tree_, select_tests(tree_, {.targets = {target}}), options_, tests_, results_);
       build_.reset();
       if (turn + 1 < targets.size()) build_.emplace(tree_, targets[turn + 1], options_.cores);
       if (failed_build) {
         record_failed_build(target, *failed_build);
       } else {
-        run(target);
+        run_rows_of(target);
       }
-      if (build_) std::cerr << printable_lines(matrix_table(results_, target));
     }
   }
 
@@ -79,17 +79,26 @@ class MatrixRun {
   }
 
  private:
-  // These are the tests that run() runs.
-  void take_up(std::size_t first, std::size_t count) {
-    order_ = searches_first(tests_, first, count);
-    for (std::size_t attempt = 0; attempt < count; ++attempt)
+  // Chooses the tests that run() runs. An empty target or mode stands for all.
+  void take_up(const std::string& target = "", const std::string& mode = "") {
+    std::vector<std::size_t> chosen;
+    for (std::size_t index = 0; index < tests_.size(); ++index) {
+      if ((target.empty() || tests_[index].target == target) && (mode.empty() || tests_[index].mode == mode))
+        chosen.push_back(index);
+    }
+    order_ = searches_first(tests_, std::move(chosen));
+    for (std::size_t attempt = 0; attempt < order_.size(); ++attempt)
       results_.tests[index_of(attempt)].repeat = repeat_command(as_attempted(attempt), options_);
   }
 
-  void take_up_built(const std::string& target) {
-    Selection built = select_tests(tree_, {.targets = {target}});
-    const std::size_t count = built.tests.size();
-    take_up(plan_built_target(tree_, std::move(built), options_, tests_, results_), count);
+  void run_rows_of(const std::string& target) {
+    take_up(target);
+    for (const auto& mode : results_.modes) {
+      take_up(target, mode);
+      if (order_.empty()) continue;
+      run(row_name(target, mode));
+      std::cerr << finished_row(results_, target, mode, !std::exchange(has_shown_row_, true));
+    }
   }
 
   // Returns its output if it failed.
@@ -108,11 +117,12 @@ class MatrixRun {
     results_.tests[index].repeat = shell_words({options_.program, "test", "--build", "--target", target});
     std::cerr << printable(headline(results_.tests[index])) + "\n";
     unsaved_ = unsaved_failure_ = true;
-    stop_if_failing_fast(tests_[index], !build_);
+    stop_if_failing_fast(tests_[index]);
   }
 
-  void stop_if_failing_fast(const Test& failed, bool was_last) {
-    if (!options_.fails_fast || was_last) return;
+  void stop_if_failing_fast(const Test& failed) {
+    const auto is_due = [&](const TestResult& test) { return test.attempts < options_.attempts; };
+    if (!options_.fails_fast || std::ranges::none_of(results_.tests, is_due)) return;
     results_.runs[0].stopped_by = failed.name;
     throw FailedFast{};
   }
@@ -129,7 +139,7 @@ class MatrixRun {
       const bool is_decisive = is_bad(attempt.verdict) && attempt.verdict != TestVerdict::inconclusive;
       if (informs_forecast) forecast_.learn_from(test, attempt);
       record(index_of(first + position), test, std::move(attempt), progress);
-      if (is_decisive) stop_if_failing_fast(test, progress.is_complete() && !build_);
+      if (is_decisive) stop_if_failing_fast(test);
     };
     const auto on_tick = [&] {
       progress.tick();
@@ -238,6 +248,7 @@ class MatrixRun {
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_save_;
   Clock::duration time_to_save_{};
+  bool has_shown_row_ = false;
   bool unsaved_ = false;
   bool unsaved_failure_ = false;
 };

@@ -27,7 +27,7 @@ struct RunOptions : Invocation {
 ExitStatus run_tests(const Tree& tree, Selection selection, const RunOptions& options);
 
 // The same for every test of these targets, or else of the configured ones, but it builds each target when its turn
-// comes, and shows its rows when they are complete.
+// comes, and shows each row when it is complete.
 ExitStatus build_and_run_tests(const Tree& tree, const Strings& targets, const RunOptions& options);
 
 }  // namespace fastlock::runner

@@ -73,8 +73,8 @@ Results plan_run(const Tree& tree, Selection& selection, const Invocation& invoc
   return results;
 }
 
-std::size_t plan_built_target(const Tree& tree, Selection built, const Invocation& invocation, std::vector<Test>& tests,
-                              Results& results) {
+void plan_built_target(const Tree& tree, Selection built, const Invocation& invocation, std::vector<Test>& tests,
+                       Results& results) {
   const Results part = plan_run(tree, built, invocation);
   const auto position = std::ranges::find(tests, built.targets.at(0), &Test::target) - tests.begin();
   tests.insert(tests.erase(tests.begin() + position), built.tests.begin(), built.tests.end());
@@ -87,7 +87,6 @@ std::size_t plan_built_target(const Tree& tree, Selection built, const Invocatio
   run.test_count = tests.size();
   if (!run.seed) run.seed = part.runs[0].seed;
   *std::ranges::find(run.toolchains, built.targets[0], &Toolchain::target) = part.runs[0].toolchains[0];
-  return static_cast<std::size_t>(position);
 }
 
 }  // namespace fastlock::runner

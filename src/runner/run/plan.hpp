@@ -26,9 +26,9 @@ struct Invocation {
 Results plan_run(const Tree& tree, Selection& selection, const Invocation& invocation);
 
 // In a plan that was made before a target was built, puts that target's tests in the place of the one that stood for
-// them. Returns the position of the first.
-std::size_t plan_built_target(const Tree& tree, Selection built, const Invocation& invocation, std::vector<Test>& tests,
-                              Results& results);
+// them.
+void plan_built_target(const Tree& tree, Selection built, const Invocation& invocation, std::vector<Test>& tests,
+                       Results& results);
 
 // One that starts now, on this host, and has no tests yet.
 Run new_run(const std::string& command);

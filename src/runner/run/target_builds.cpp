@@ -21,7 +21,7 @@ Command build_command(const Tree& tree, const Strings& targets, int cores) {
 }
 
 Command at_low_priority(Command command) {
-  command.arguments.insert(command.arguments.begin(), {"nice", "-n", "5"});
+  command.arguments.insert(command.arguments.begin(), {"nice", "-n", "10"});
   return command;
 }
 

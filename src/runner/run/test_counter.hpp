@@ -6,11 +6,11 @@
 
 namespace fastlock::runner {
 
-// In a log it adds a line after 30 quiet seconds, and at each tenth of a run that is not only one target's turn.
+// In a log it adds a line after 30 quiet seconds, and at each tenth unless it counts only the row that it is told.
 class TestCounter {
  public:
-  TestCounter(std::size_t total, const std::string& turn) : total_(total), prefix_(turn.empty() ? "" : turn + ": ") {
-    show();
+  TestCounter(std::size_t total, const std::string& row) : total_(total), prefix_(row.empty() ? "" : row + ": ") {
+    if (row.empty()) show();
   }
 
   void count(bool failed) {
@@ -18,7 +18,6 @@ class TestCounter {
     if (failed) ++failed_;
     if (prefix_.empty() && done_ * 10 / total_ != (done_ - 1) * 10 / total_) show();
   }
-  bool is_complete() const { return done_ == total_; }
   void tick() {
     if (line_.is_due()) show();
   }
