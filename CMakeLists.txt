@@ -19,7 +19,7 @@ endif()
 
 if(FASTLOCK_LIBRARY_ONLY OR NOT PROJECT_IS_TOP_LEVEL)
   add_subdirectory(src/fastlock)
-  include(toolchains/cmake/test_lock.cmake)
+  include(toolchains/cmake/project/calls.cmake)
   return()
 endif()
 

@@ -19,6 +19,21 @@ function(run_in_sysroot lock)
     LINKER:--allow-shlib-undefined)  # The sysroot's C library may be newer than the compiler's.
 endfunction()
 
+# The project's own build for this target has built them, and noted how to use them: toolchains/cmake/project/.
+function(use_library_targets lock)
+  set(stem ${PROJECT_BINARY_DIR}/project/fastlock-usage/${lock})
+  include(${stem}.compile.cmake)
+  target_compile_options(settings-${lock} INTERFACE ${usage})
+  include(${stem}.link.cmake)
+  foreach(word IN LISTS usage)
+    if(word MATCHES "^/.*\\.so(\\.[0-9.]+)?$" AND NOT lock_${lock}_NATIVE_ONLY AND NOT lock_${lock}_SYSROOT)
+      message(FATAL_ERROR "Lock ${lock} needs the shared library ${word}, but its tests are static programs. "
+                          "Give LIBRARIES a static library, or add NATIVE_ONLY.")
+    endif()
+  endforeach()
+  target_link_libraries(linking-${lock} INTERFACE ${usage})
+endfunction()
+
 foreach(lock IN LISTS fastlock_locks_here)
   # The scenarios' program links it too.
   add_library(adapter-${lock} INTERFACE)
@@ -41,6 +56,9 @@ foreach(lock IN LISTS fastlock_locks_here)
     target_link_libraries(linking-${lock} INTERFACE sources-${lock})
   endif()
 
+  if(lock_${lock}_LIBRARY_TARGETS)
+    use_library_targets(${lock})
+  endif()
   string(REPLACE "<cpu>" ${CMAKE_SYSTEM_PROCESSOR} libraries "${lock_${lock}_LIBRARIES}")
   foreach(library IN LISTS libraries)
     if(IS_ABSOLUTE ${library} AND NOT EXISTS ${library})

@@ -5,6 +5,7 @@ include(ExternalProject)
 set(FASTLOCK_TARGETS "${fastlock_default_targets}" CACHE STRING "The targets to build, from toolchains/targets.txt")
 if(FASTLOCK_LOCKS)
   set(FASTLOCK_TARGETS ${fastlock_default_targets})
+  include(${CMAKE_CURRENT_LIST_DIR}/project/builds.cmake)
 endif()
 set(FASTLOCK_TEST_TIMEOUT 120 CACHE STRING "Seconds after which a test of the matrix counts as hung")
 
@@ -77,6 +78,9 @@ function(fastlock_write_manifest)
   endforeach()
   fastlock_json_array(modes ${fastlock_modes})
   fastlock_json_array(suites ${fastlock_suites})
+  if(FASTLOCK_LOCKS)
+    fastlock_suites_of_modes(suites_of_mode)
+  endif()
   file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/matrix.json CONTENT "{
   \"version\": 1,
   \"ctest\": \"${CMAKE_CTEST_COMMAND}\",
@@ -85,6 +89,7 @@ function(fastlock_write_manifest)
               \"${PROJECT_SOURCE_DIR}/stress\"],
   \"modes\": ${modes},
   \"suites\": ${suites},
+  \"suites_of_mode\": {${suites_of_mode}},
   \"targets\": [
 ${targets}
   ]
@@ -113,7 +118,11 @@ endmacro()
     endif()
 
     set(build ${${target}_build})
-    if(NOT TARGET binaries-${build})
+    set(files "include_tests([[${PROJECT_BINARY_DIR}/targets/${build}/tests/${target}.cmake]])")
+    if(FASTLOCK_LOCKS)
+      fastlock_add_project_binaries(${build})
+      fastlock_project_test_files(files ${target})
+    elseif(NOT TARGET binaries-${build})
       fastlock_add_sub_build(${build})
     endif()
     add_custom_target(target-${target})
@@ -123,7 +132,7 @@ endmacro()
     # A target that is not wholly built has a test that fails.
     string(CONFIGURE [=[
 set(built TRUE)
-include_tests([[@PROJECT_BINARY_DIR@/targets/@build@/tests/@target@.cmake]])
+@files@
 if(NOT built)
   add_test(@target@.NOT_BUILT @target@.NOT_BUILT)
   set_tests_properties(@target@.NOT_BUILT PROPERTIES LABELS [[@target@;@fastlock_modes@;@fastlock_suites@]])

@@ -11,6 +11,7 @@
 #   T_explorable whether the explorer can run its programs
 #   T_modes      its rows in the matrix, and T_explored those that have the suite `explore`
 #   T_suites     its columns in the matrix
+#   T_has_locks  whether its binaries include the suites of a project's lock
 
 # In a function, so that the toolchain file's variables stay out of the caller's scope.
 function(fastlock_read_toolchain file compiler_out emulator_out)
@@ -86,7 +87,7 @@ set(fastlock_suites recursion inflation contention hash wait deflation modes mis
 set(fastlock_state_suites inflation deflation)  # Another lock has these only from tests of its own.
 set(fastlock_project ${PROJECT_SOURCE_DIR})
 
-# For fastlock_test_lock(): the project's locks, or their variants, take the place of the modes.
+# In a project's matrix, its locks, or their variants, and its test programs take the place of the modes.
 if(FASTLOCK_LOCKS)
   include(${FASTLOCK_LOCKS})
   set(fastlock_modes "")
@@ -99,6 +100,13 @@ if(FASTLOCK_LOCKS)
     list(REMOVE_ITEM fastlock_absent_suites "" ${lock_${lock}_OWN_SUITES})
   endforeach()
   list(REMOVE_ITEM fastlock_suites "" ${fastlock_absent_suites})
+  if(fastlock_locks STREQUAL "")
+    set(fastlock_suites explore)
+  endif()
+  if(NOT fastlock_programs STREQUAL "")
+    list(APPEND fastlock_modes ${fastlock_programs})
+    list(INSERT fastlock_suites -1 run)
+  endif()
   set(fastlock_default_targets "")
 endif()
 
@@ -111,11 +119,15 @@ foreach(target IN LISTS fastlock_all_targets)
   set(${target}_explored "")
   foreach(mode IN LISTS fastlock_modes)
     set(lock "${lock_of_${mode}}")
-    if(FASTLOCK_LOCKS AND (NOT target IN_LIST lock_${lock}_TARGETS OR (lock_${lock}_NATIVE_ONLY AND ${target}_emulator)
+    set(own_targets ${lock_${lock}_TARGETS} ${program_${mode}_TARGETS})
+    if(FASTLOCK_LOCKS AND (NOT target IN_LIST own_targets OR (lock_${lock}_NATIVE_ONLY AND ${target}_emulator)
                            OR (fastlock_wanted_targets AND NOT target IN_LIST fastlock_wanted_targets)))
       continue()
     endif()
     list(APPEND ${target}_modes ${mode})
+    if(NOT lock STREQUAL "")
+      set(${${target}_build}_has_locks TRUE)
+    endif()
     # The portable port is explored on one weak CPU, by a target that is there for that alone.
     if(${target}_explorable AND (NOT ${target}_port STREQUAL "portable" OR ${target}_only_scenarios)
        AND NOT lock_${lock}_NATIVE_ONLY AND NOT lock_${lock}_SYSROOT)

@@ -1,43 +1,64 @@
-# fastlock_test_lock(), for a project that adds fastlock as a subdirectory. docs/other-locks.md describes it.
-#
-# The calls are written to a file, from which a build of fastlock's own, in fastlock-matrix/ under the project's build
-# directory, makes its matrix. So the project's compiler settings and fastlock's cross builds do not meet.
+# fastlock_test_lock(), which puts a project's own lock into the matrix. docs/other-locks.md describes it.
 
-function(fastlock_require_known what values known)
-  foreach(value IN LISTS values)
-    if(NOT value IN_LIST known)
-      list(JOIN known ", " known)
-      message(FATAL_ERROR "fastlock_test_lock: '${value}' is unknown in ${what}. Valid values: ${known}.")
+# The file's name is the scenario's.
+function(fastlock_check_scenario_names lock)
+  file(GLOB_RECURSE files ${root}/stress/scenarios/*.cpp)
+  list(FILTER files EXCLUDE REGEX "/scenarios/fastlock/[^/]*$")
+  list(TRANSFORM files REPLACE ".*/(.*)\\.cpp$" "\\1" OUTPUT_VARIABLE taken)
+  foreach(file IN LISTS arg_SCENARIOS)
+    cmake_path(GET file STEM LAST_ONLY name)
+    if(NOT file MATCHES "/[A-Za-z0-9_]+\\.(cpp|cc|cxx)$" OR name IN_LIST taken)
+      message(FATAL_ERROR "fastlock_test_lock: ${file} cannot be a scenario of lock ${lock}. It must be a C++ file, with a "
+                          "name of letters, digits and _ that no other scenario has.")
     endif()
+    list(APPEND taken ${name})
   endforeach()
 endfunction()
 
+# After the project's last call, since a library may be defined after the lock. Gives the lines for the matrix.
+function(fastlock_name_library_targets out)
+  set(text "")
+  get_property(locks GLOBAL PROPERTY FASTLOCK_LOCK_NAMES)
+  foreach(lock IN LISTS locks)
+    get_property(libraries GLOBAL PROPERTY FASTLOCK_LIBRARIES_OF_${lock})
+    get_property(targets GLOBAL PROPERTY FASTLOCK_LIBRARY_TARGETS_OF_${lock})
+    list(REMOVE_ITEM libraries "" ${targets})
+    foreach(library IN LISTS libraries)
+      if(library STREQUAL "Threads::Threads")  # The matrix has it too.
+      elseif(TARGET ${library})
+        list(APPEND targets ${library})
+      elseif(library MATCHES "::")
+        message(FATAL_ERROR "fastlock_test_lock: there is no CMake target ${library}, in LIBRARIES of lock ${lock}.")
+      endif()
+    endforeach()
+    list(REMOVE_ITEM libraries "" ${targets})
+    string(APPEND text "set(lock_${lock}_LIBRARIES [==[${libraries}]==])\n"
+                       "set(lock_${lock}_LIBRARY_TARGETS [==[${targets}]==])\n")
+  endforeach()
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
 function(fastlock_test_lock name)
-  set(lists SUPPORTS TARGETS SOURCES INCLUDE_DIRECTORIES COMPILE_OPTIONS LIBRARIES VARIANTS OWN_TESTS OWN_SUITES)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "C_FUNCTIONS;NATIVE_ONLY" "ADAPTER;SYSROOT" "${lists}")
-  get_filename_component(root ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../.. ABSOLUTE)
-  include(${root}/toolchains/cmake/targets.cmake)
+  if(FASTLOCK_PROJECT_PLAN)
+    fastlock_probe_libraries(${name})
+    return()
+  endif()
+  set(lists SUPPORTS TARGETS SOURCES INCLUDE_DIRECTORIES COMPILE_OPTIONS VARIANTS SCENARIOS OWN_TESTS OWN_SUITES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "C_FUNCTIONS;NATIVE_ONLY" "ADAPTER;SYSROOT" "LIBRARIES;${lists}")
+  fastlock_begin_call(fastlock_test_lock)
   get_property(earlier GLOBAL PROPERTY FASTLOCK_LOCK_NAMES)
 
-  set(reserved ${fastlock_all_targets} ${fastlock_suites} host)
   list(TRANSFORM arg_VARIANTS PREPEND ${name}_)
-  get_property(taken GLOBAL PROPERTY FASTLOCK_TAKEN_NAMES)
   foreach(label "${name}" ${arg_VARIANTS})
-    if(NOT label MATCHES "^[a-z][a-z0-9_]*$" OR label IN_LIST taken OR label IN_LIST reserved)
-      message(FATAL_ERROR "fastlock_test_lock: '${label}' cannot name a lock. Use lower-case letters, digits and _, "
-                          "and not the name of a target, a suite or another lock.")
-    endif()
-    list(APPEND taken ${label})
+    fastlock_take_row_name("${label}" "^[a-z][a-z0-9_]*$"
+      "cannot name a lock. Use lower-case letters, digits and _, and not the name of a target, a suite or another lock.")
   endforeach()
-  set_property(GLOBAL PROPERTY FASTLOCK_TAKEN_NAMES ${taken})
   set(arg_ROWS ${arg_VARIANTS})
   if(NOT arg_ROWS)
     set(arg_ROWS ${name})
   endif()
 
-  if(DEFINED arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "fastlock_test_lock: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
-  elseif((arg_C_FUNCTIONS AND arg_ADAPTER) OR NOT (arg_C_FUNCTIONS OR arg_ADAPTER))
+  if((arg_C_FUNCTIONS AND arg_ADAPTER) OR NOT (arg_C_FUNCTIONS OR arg_ADAPTER))
     message(FATAL_ERROR "fastlock_test_lock: lock ${name} needs either ADAPTER <header> or C_FUNCTIONS.")
   endif()
   fastlock_require_known(SUPPORTS "${arg_SUPPORTS}" "recursion;timed;wait;interrupt;hash;misuse;attach")
@@ -51,22 +72,10 @@ function(fastlock_test_lock name)
   endif()
   set_property(GLOBAL PROPERTY FASTLOCK_OWN_SUITES ${arg_OWN_SUITES})
 
-  if(FASTLOCK_TARGETS)
-    fastlock_require_known(FASTLOCK_TARGETS "${FASTLOCK_TARGETS}" "${fastlock_all_targets}")
-  endif()
-  fastlock_require_known(TARGETS "${arg_TARGETS}" "${fastlock_all_targets}")
-  if(NOT arg_TARGETS)
-    foreach(target IN LISTS fastlock_default_targets)
-      if(${target}_explored AND NOT ${target}_port STREQUAL "portable")
-        list(APPEND arg_TARGETS ${target})
-      endif()
-    endforeach()
-  endif()
-
   if(arg_C_FUNCTIONS)
     set(arg_ADAPTER ${root}/conformance/adapters/c_functions.hpp)
   endif()
-  foreach(key ADAPTER SOURCES OWN_TESTS INCLUDE_DIRECTORIES LIBRARIES SYSROOT)
+  foreach(key ADAPTER SOURCES SCENARIOS OWN_TESTS INCLUDE_DIRECTORIES LIBRARIES SYSROOT)
     set(paths "")
     foreach(path IN LISTS arg_${key})
       if(NOT key STREQUAL "LIBRARIES" OR path MATCHES "^[^-].*(/|\\.a$|\\.so$)")  # Not `m` or `-lm`.
@@ -80,44 +89,14 @@ function(fastlock_test_lock name)
     set(arg_${key} ${paths})
   endforeach()
 
-  foreach(key ADAPTER NATIVE_ONLY SYSROOT ROWS ${lists})
-    set_property(GLOBAL APPEND_STRING PROPERTY FASTLOCK_LOCKS_TEXT "set(lock_${name}_${key} [==[${arg_${key}}]==])\n")
-  endforeach()
+  fastlock_check_scenario_names(${name})
+
   set_property(GLOBAL APPEND PROPERTY FASTLOCK_LOCK_NAMES ${name})
-  if(NOT earlier)
-    cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL fastlock_add_lock_matrix)
-    cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL enable_testing)
-  endif()
-endfunction()
-
-# After the project's last call.
-function(fastlock_add_lock_matrix)
-  get_filename_component(root ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../.. ABSOLUTE)
-  set(tree ${CMAKE_BINARY_DIR}/fastlock-matrix)
-  get_property(names GLOBAL PROPERTY FASTLOCK_LOCK_NAMES)
-  get_property(text GLOBAL PROPERTY FASTLOCK_LOCKS_TEXT)
-  file(CONFIGURE OUTPUT ${tree}/locks.cmake @ONLY CONTENT [[
-set(fastlock_locks @names@)
-set(fastlock_project [==[@CMAKE_SOURCE_DIR@]==])
-set(fastlock_wanted_targets @FASTLOCK_TARGETS@)
-@text@]])
-
-  include(ExternalProject)
-  ExternalProject_Add(fastlock-matrix
-    SOURCE_DIR ${root}
-    PREFIX ${tree}/steps
-    BINARY_DIR ${tree}
-    CMAKE_ARGS -DFASTLOCK_LOCKS=${tree}/locks.cmake -DFASTLOCK_TOOLS=${FASTLOCK_TOOLS} --log-level=WARNING
-    BUILD_COMMAND ${CMAKE_COMMAND} --build ${tree} --target matrix
-    BUILD_ALWAYS TRUE
-    USES_TERMINAL_BUILD TRUE
-    INSTALL_COMMAND "")
-
-  file(CONFIGURE OUTPUT ${tree}/project_tests.cmake @ONLY CONTENT [[
-include([==[@tree@/targets/tests.cmake]==] OPTIONAL RESULT_VARIABLE found)
-if(NOT found)
-  add_test(fastlock-matrix.NOT_BUILT fastlock-matrix.NOT_BUILT)
-endif()
-]])
-  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${tree}/project_tests.cmake)
+  set_property(GLOBAL PROPERTY FASTLOCK_LIBRARIES_OF_${name} ${arg_LIBRARIES})
+  foreach(library IN LISTS arg_LIBRARIES)
+    if(TARGET ${library} AND NOT library STREQUAL "Threads::Threads")  # An imported one is visible only here.
+      set_property(GLOBAL APPEND PROPERTY FASTLOCK_LIBRARY_TARGETS_OF_${name} ${library})
+    endif()
+  endforeach()
+  fastlock_note_call(lock ${name} ADAPTER NATIVE_ONLY SYSROOT ROWS ${lists})
 endfunction()

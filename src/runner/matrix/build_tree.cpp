@@ -118,6 +118,7 @@ Tree read_tree(const fs::path& root) {
     Tree tree{root, manifest.at("ctest"), manifest.at("modes"), manifest.at("suites"), {}, {}};
     if (manifest.contains("gdb_extension")) tree.gdb_extension = root / manifest["gdb_extension"].get<std::string>();
     tree.harness = manifest.value("harness", Strings{});
+    tree.suites_of_mode = manifest.value("suites_of_mode", tree.suites_of_mode);
     tree.installed = manifest.value("installed", false);
     for (const auto& row : manifest.at("targets")) {
       tree.targets.push_back({row.at("name"), row.at("cpu"), row.at("sanitizers"), row.at("default"),

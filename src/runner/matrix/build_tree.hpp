@@ -41,6 +41,11 @@ struct Tree {
   fs::path gdb_extension;
   Strings harness{};       // The source directories of what is in a scenario's program beside the lock.
   bool installed = false;  // An installed tree needs no compiler.
+  std::map<std::string, Strings> suites_of_mode{};  // For the modes that lack some.
+
+  bool has_suite(const std::string& mode, const std::string& suite) const {
+    return !suites_of_mode.contains(mode) || contains(suites_of_mode.at(mode), suite);
+  }
 
   // Throws Error if there is no such target.
   const Target& target(const std::string& name) const;

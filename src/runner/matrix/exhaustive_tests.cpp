@@ -22,6 +22,8 @@ bool can_be_exhausted(const Test& test) { return explored_program(test) && exemp
 
 void make_exhaustive(Test& test, const ExhaustiveRequest& request) {
   auto& arguments = test.command.arguments;
+  if (const auto own = std::ranges::find(arguments, "--seconds"); own < std::ranges::find(arguments, "--"))
+    arguments.erase(own, own + 2);
   const Strings added = request.words();
   arguments.insert(std::ranges::find(arguments, "--"), added.begin(), added.end());
   test.time_limit += request.time;

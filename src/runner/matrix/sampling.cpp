@@ -44,7 +44,15 @@ void set_schedules(Test& test, std::uint64_t schedules) {
   if (test.is_control() && schedules < own) return;
   set_option(test, "--schedules", concat(schedules));
   const double growth = static_cast<double>(schedules) / static_cast<double>(own);
-  if (growth > 1) test.time_limit = std::min(test.time_limit * growth, longest_time_limit);
+  if (test.proof == proof_of_whole_budget(own)) test.proof = proof_of_whole_budget(schedules);
+  if (growth <= 1) return;
+  test.time_limit = std::min(test.time_limit * growth, longest_time_limit);
+  if (test.proof == proof_of_whole_budget(schedules))
+    set_option(test, "--seconds", with_decimals(test.time_limit.count() / 2, 1));
+}
+
+std::string proof_of_whole_budget(std::uint64_t schedules) {
+  return concat(search_without_failure, count_of(schedules, "schedule"));
 }
 
 }  // namespace fastlock::runner

@@ -21,4 +21,12 @@ std::optional<std::uint64_t> seed_of(const Test& test);
 // within which it has to find its race. Any other test stays as it is.
 void set_schedules(Test& test, std::uint64_t schedules);
 
+// What the explorer prints of a search that found no failure.
+constexpr std::string_view search_without_failure = "no failure in ";
+constexpr std::string_view search_without_thread = "the program started no thread";
+constexpr std::string_view search_of_skipped_case = "GoogleTest skipped the case";  // See program_hooks.cpp.
+
+// The proof of a search that has a time limit of its own, and does not pass unless all of its schedules fit in it.
+std::string proof_of_whole_budget(std::uint64_t schedules);
+
 }  // namespace fastlock::runner

@@ -29,9 +29,10 @@ Strings choose_targets(const Tree& tree, const Strings& wanted) {
   return choose("target", configured, wanted);
 }
 
-void require_tests_in_row(const Selection& selection, const Target& target, const std::string& mode) {
+void require_tests_in_row(const Selection& selection, const Tree& tree, const Target& target, const std::string& mode) {
   auto empty = selection.suites;
-  std::erase_if(empty, [&](const auto& suite) { return !contains(target.suites, suite); });
+  std::erase_if(empty,
+                [&](const auto& suite) { return !contains(target.suites, suite) || !tree.has_suite(mode, suite); });
   if (!target.explores(mode)) std::erase(empty, explore_suite);
   for (const auto& test : selection.tests) {
     if (test.target == target.name) std::erase_if(empty, [&](const auto& suite) { return test.is_in(mode, suite); });
@@ -141,7 +142,7 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
       if (!contains(tree.target(target).modes, mode)) continue;
       if (contains(selection.suites, explore_suite) && !tree.target(target).explores(mode))
         selection.unchecked.push_back(row_name(target, mode));
-      require_tests_in_row(selection, tree.target(target), mode);
+      require_tests_in_row(selection, tree, tree.target(target), mode);
     }
   }
   if (selection.tests.empty()) {
