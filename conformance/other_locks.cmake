@@ -1,6 +1,13 @@
 # Builds the behavioural suites for each lock that a project has given to fastlock_test_lock().
 target_sources(conformance_common PRIVATE adapters/thread_watch.cpp)
+
+# The cases are compiled once, and call each lock through adapters/linked_lock.cpp.
+add_library(any_lock INTERFACE)
+target_compile_definitions(any_lock INTERFACE FASTLOCK_LINKED_LOCK)
+target_link_libraries(any_lock INTERFACE conformance_common)
 file(GLOB cases CONFIGURE_DEPENDS behaviour/*.cpp)
+add_library(behaviour_cases OBJECT EXCLUDE_FROM_ALL ${cases} support/main.cpp)
+target_link_libraries(behaviour_cases PRIVATE any_lock conformance_harness)
 
 # The programs name the sysroot's loader and libraries by their paths on the host, so they start like any other program,
 # natively or under QEMU.
@@ -35,7 +42,7 @@ function(use_library_targets lock)
 endfunction()
 
 foreach(lock IN LISTS fastlock_locks_here)
-  # The scenarios' program links it too.
+  # For the files that are compiled with the adapter's header.
   add_library(adapter-${lock} INTERFACE)
   list(TRANSFORM lock_${lock}_SUPPORTS PREPEND "|Features::" OUTPUT_VARIABLE features)
   string(JOIN "" features ${features})
@@ -73,11 +80,15 @@ foreach(lock IN LISTS fastlock_locks_here)
     target_link_libraries(linking-${lock} INTERFACE fastlock_static_link)
   endif()
 
+  add_library(linked-${lock} OBJECT adapters/linked_lock.cpp)
+  target_link_libraries(linked-${lock} PRIVATE adapter-${lock})
+  target_compile_options(linked-${lock} PRIVATE -g)  # The explorer names the lock's members by their types.
+
   if(fastlock_only_scenarios)
     continue()
   endif()
-  add_executable(behaviour-${lock} ${cases} support/main.cpp)
-  target_link_libraries(behaviour-${lock} PRIVATE adapter-${lock} conformance_harness)
+  add_executable(behaviour-${lock} $<TARGET_OBJECTS:behaviour_cases>)
+  target_link_libraries(behaviour-${lock} PRIVATE linked-${lock} adapter-${lock} conformance_harness)
   fastlock_add_matrix_tests(behaviour-${lock} MODES ${lock_${lock}_ROWS})
 
   if(lock_${lock}_OWN_TESTS)

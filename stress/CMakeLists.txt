@@ -3,11 +3,12 @@ file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS scenarios/*.cpp)
 file(GLOB own_scenarios CONFIGURE_DEPENDS scenarios/fastlock/*.cpp)
 list(REMOVE_ITEM scenarios ${own_scenarios})
 
+set(harness harness/lock_under_test.cpp harness/main.cpp harness/report.cpp harness/sampler.cpp harness/scenario.cpp
+            harness/timing.cpp)
+
 # add_stress_program(<program> <adapter> <arguments of fastlock_add_matrix_tests>...)
 function(add_stress_program program adapter)
-  add_executable(${program} ${scenarios}
-    harness/lock_under_test.cpp harness/main.cpp harness/report.cpp harness/sampler.cpp harness/scenario.cpp
-    harness/timing.cpp)
+  add_executable(${program} ${scenarios} ${harness})
   target_include_directories(${program} PRIVATE .)
   target_link_libraries(${program} PRIVATE ${adapter})
   # Compiled one by one, the scenarios take ten times as long.
@@ -16,10 +17,7 @@ function(add_stress_program program adapter)
 endfunction()
 
 if(FASTLOCK_LOCKS)
-  foreach(lock IN LISTS fastlock_locks_here)
-    add_stress_program(stress-${lock} adapter-${lock} MODES ${lock_${lock}_ROWS})
-    target_sources(stress-${lock} PRIVATE ${lock_${lock}_SCENARIOS})
-  endforeach()
+  include(other_locks.cmake)
 else()
   add_stress_program(stress conformance_adapter)
   # With the whole library, called or not, so that `fastlock audit` sees all of its machine code.

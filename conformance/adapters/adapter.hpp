@@ -9,6 +9,12 @@
 namespace conformance {
 using Adapter = OtherLock<::LockAdapter, FASTLOCK_ADAPTER_FEATURES>;
 }
+#elif defined(FASTLOCK_LINKED_LOCK)
+#include "adapters/linked_lock.hpp"
+
+namespace conformance {
+using Adapter = LinkedLock;
+}
 #else
 #include "adapters/fastlock.hpp"
 #endif

@@ -8,9 +8,10 @@
 #include <cstring>
 
 // NOLINTBEGIN(concurrency-mt-unsafe,misc-use-internal-linkage): it runs before any thread, and the linker needs names.
-// These two are null in a program without GoogleTest.
+// These are null in a program without GoogleTest.
 [[gnu::weak]] void* fastlock_unit_test() asm("_ZN7testing8UnitTest11GetInstanceEv");
 [[gnu::weak]] int fastlock_skipped_cases(const void* unit_test) asm("_ZNK7testing8UnitTest18skipped_test_countEv");
+[[gnu::weak]] const void* fastlock_current_suite(const void* unit_test) asm("_ZNK7testing8UnitTest18current_test_suiteEv");
 
 int fastlock_execv(const char* path, char* const* arguments) asm("__wrap_execv");
 int fastlock_execve(const char* path, char* const* arguments, char* const* variables) asm("__wrap_execve");
@@ -19,6 +20,7 @@ int fastlock_real_execve(const char* path, char* const* arguments, char* const* 
 namespace {
 
 const char* emulator = nullptr;
+pid_t first_process = 0;  // Of a run of one case.
 
 [[noreturn]] void end_as_not_applicable(const char* reason) {
   std::printf("NOT APPLICABLE: %s\n", reason);
@@ -26,11 +28,25 @@ const char* emulator = nullptr;
   _exit(77);
 }
 
-// The explorer takes the reason as the schedule's outcome. Linux refuses the call, which is fastlock_explore_reached().
-void report_skip(int status, void* unit_test) {
-  constexpr const char* reason = "GoogleTest skipped the case";
-  if (status != 0 || fastlock_skipped_cases(unit_test) == 0) return;
-  if (prctl(0x464c4f43, 2UL, reason, 0UL, 0UL) != 0) end_as_not_applicable(reason);
+// Exit status 0 is no pass for a case that was skipped, or that ended the program.
+void report_ending(int status, void* unit_test) {
+  constexpr const char* skipped = "GoogleTest skipped the case";
+  if (status != 0 || getpid() != first_process) return;
+  if (fastlock_current_suite(unit_test) != nullptr) {
+    std::puts("FAILED: the program called exit(0) before the case had ended");
+    std::fflush(nullptr);
+    _exit(1);
+  }
+  // The call is fastlock_explore_reached(), which Linux refuses.
+  if (fastlock_skipped_cases(unit_test) != 0 && prctl(0x464c4f43, 2UL, skipped, 0UL, 0UL) != 0) end_as_not_applicable(skipped);
+}
+
+bool is_death_test(char* const* arguments) {
+  constexpr char flag[] = "--gtest_internal_run_death_test=";
+  for (; arguments != nullptr && *arguments != nullptr; ++arguments) {
+    if (std::strncmp(*arguments, flag, sizeof flag - 1) == 0) return true;
+  }
+  return false;
 }
 
 // A static program's first throw sorts its unwind tables. Before the first thread, a search pays for that only once.
@@ -41,7 +57,7 @@ void throw_once() {
   }
 }
 
-[[gnu::constructor(101)]] void start() {
+[[gnu::constructor(101)]] void start(int, char** arguments) {
   if (const char* reason = std::getenv("FASTLOCK_NOT_APPLICABLE")) end_as_not_applicable(reason);
   if (std::getenv("FASTLOCK_LISTING") != nullptr && fastlock_unit_test == nullptr) {
     std::puts("fastlock: no GoogleTest");
@@ -49,12 +65,13 @@ void throw_once() {
     _exit(0);
   }
   emulator = std::getenv("FASTLOCK_EMULATOR");
+  if (std::getenv("FASTLOCK_ONE_CASE") != nullptr && !is_death_test(arguments)) first_process = getpid();
 }
 
 // GoogleTest's instance is made first, so that it outlives the report.
 const struct Hooks {
   Hooks() {
-    if (fastlock_skipped_cases != nullptr) on_exit(report_skip, fastlock_unit_test());
+    if (fastlock_skipped_cases != nullptr && fastlock_current_suite != nullptr) on_exit(report_ending, fastlock_unit_test());
     if (emulator == nullptr) throw_once();
   }
 } hooks;
@@ -64,16 +81,10 @@ const struct Hooks {
 // A death test in the style `threadsafe` starts its program again. Under QEMU that fails, in a way that looks like the
 // expected death, unless QEMU is started too.
 int fastlock_execve(const char* path, char* const* arguments, char* const* variables) {
-  constexpr char flag[] = "--gtest_internal_run_death_test=";
+  if (emulator == nullptr || !is_death_test(arguments)) return fastlock_real_execve(path, arguments, variables);
   constexpr int most = 250;
   const char* words[most + 5] = {"sh", "-c", R"(eval "exec $0" '"$@"')", emulator};
-  bool is_death_test = false;
-  int count = 0;
-  for (; arguments != nullptr && arguments[count] != nullptr && count < most; ++count) {
-    is_death_test = is_death_test || std::strncmp(arguments[count], flag, sizeof flag - 1) == 0;
-    words[4 + count] = arguments[count];
-  }
-  if (emulator == nullptr || !is_death_test) return fastlock_real_execve(path, arguments, variables);
+  for (int index = 0; index < most && arguments[index] != nullptr; ++index) words[4 + index] = arguments[index];
   return fastlock_real_execve("/bin/sh", const_cast<char* const*>(words), variables);
 }
 

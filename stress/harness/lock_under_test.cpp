@@ -3,7 +3,7 @@
 
 #include "support/watchdog.hpp"
 
-namespace stress {
+namespace STRESS_LOCK_NAMESPACE {
 
 int add_one(int& value) {
   const int seen = value;
@@ -42,4 +42,4 @@ void set_up_lock(const Scenario& scenario, Sampling& sampling, bool watched) {
   };
 }
 
-}  // namespace stress
+}  // namespace STRESS_LOCK_NAMESPACE

@@ -8,14 +8,21 @@
 #include "harness/scenario.hpp"
 #include "harness/timing.hpp"
 
-namespace stress {
+// A program for a user's lock has these twice: with the lock itself, and with the lock linked in.
+#ifdef FASTLOCK_LINKED_LOCK
+#define STRESS_LOCK_NAMESPACE stress::inline linked
+#else
+#define STRESS_LOCK_NAMESPACE stress
+#endif
+
+namespace STRESS_LOCK_NAMESPACE {
 
 using Lock = conformance::Adapter;
 using Held = std::lock_guard<Lock>;
 using enum Expect;
 
 // For an outcome that fastlock's protocol has, and that another correct lock need not have.
-#ifdef FASTLOCK_ADAPTER_HEADER
+#if defined(FASTLOCK_ADAPTER_HEADER) || defined(FASTLOCK_LINKED_LOCK)
 constexpr Expect interesting_for_fastlock = acceptable;
 #else
 constexpr Expect interesting_for_fastlock = interesting;
@@ -43,4 +50,4 @@ struct Counter {
 // hangs.
 void set_up_lock(const Scenario& scenario, Sampling& sampling, bool watched);
 
-}  // namespace stress
+}  // namespace STRESS_LOCK_NAMESPACE

@@ -45,15 +45,21 @@ function(fastlock_add_project_build build folder plan)
     list(APPEND options -DFASTLOCK_PORTABLE=ON)
   endif()
   string(REPLACE "<cpu>" ${${build}_cpu} own_options "${fastlock_project_arguments}")
+  # The matrix's own, such as ccache, unless the project has others.
+  file(CONFIGURE OUTPUT ${folder}/launchers.cmake @ONLY CONTENT [[
+set(CMAKE_C_COMPILER_LAUNCHER [==[@CMAKE_C_COMPILER_LAUNCHER@]==] CACHE STRING "")
+set(CMAKE_CXX_COMPILER_LAUNCHER [==[@CMAKE_CXX_COMPILER_LAUNCHER@]==] CACHE STRING "")
+]])
   # With a new cache, so that a setting which the project's own cache has lost is gone here too.
   add_custom_command(OUTPUT ${folder}/configured
     COMMAND ${CMAKE_COMMAND} -E rm -f ${folder}/CMakeCache.txt
-    COMMAND ${CMAKE_COMMAND} -S ${fastlock_project} -B ${folder} -G ${CMAKE_GENERATOR} -C ${settings} ${options}
+    COMMAND ${CMAKE_COMMAND} -S ${fastlock_project} -B ${folder} -G ${CMAKE_GENERATOR} -C ${settings}
+            -C ${folder}/launchers.cmake ${options}
             -DFASTLOCK_PROJECT_PLAN=${plan} -DCMAKE_PROJECT_INCLUDE=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cross_build.cmake
             -DFASTLOCK_GOOGLETEST_DIR=${FASTLOCK_GOOGLETEST_DIR} -DCMAKE_SKIP_INSTALL_RULES=ON
             -DCMAKE_GTEST_DISCOVER_TESTS_DISCOVERY_MODE=PRE_TEST --log-level=WARNING --no-warn-unused-cli -Wno-dev ${own_options}
     COMMAND ${CMAKE_COMMAND} -E touch ${folder}/configured
-    DEPENDS ${settings} ${plan}
+    DEPENDS ${settings} ${folder}/launchers.cmake ${plan}
     COMMENT "Configuring the project for ${build}"
     VERBATIM)
   set(make ${CMAKE_COMMAND} --build ${folder} --target fastlock-project)
