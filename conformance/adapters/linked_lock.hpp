@@ -15,12 +15,6 @@
 
 namespace conformance {
 
-// Room for an object whose type only linked_lock.cpp knows, or else for a pointer to it.
-template <std::size_t Size>
-struct Room {
-  alignas(16) unsigned char bytes[Size];
-};
-
 class LinkedLock {
  public:
   static bool supports(Features wanted);
@@ -37,7 +31,8 @@ class LinkedLock {
 
    private:
     friend LinkedLock;
-    mutable Room<32> room_;
+    struct Own;
+    Own* own_;
   };
 
   LinkedLock();
@@ -73,7 +68,9 @@ class LinkedLock {
   static std::string end_case() { return ""; }
 
  private:
-  mutable Room<176> room_;
+  // In a heap block of its own, the explorer can name the members of the lock, and those of what lies around this.
+  struct Own;
+  Own* own_;
 };
 
 }  // namespace conformance

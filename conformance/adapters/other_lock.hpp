@@ -153,8 +153,6 @@ class OtherLock {
   static void set_eager(bool) {}
   static std::string describe_threads() { return ""; }
   static std::string find_leftovers() { return ""; }
-  static void begin_case() {}
-  static std::string end_case() { return ""; }
 
  private:
   static void attach() {

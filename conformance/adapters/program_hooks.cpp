@@ -11,7 +11,8 @@
 // These are null in a program without GoogleTest.
 [[gnu::weak]] void* fastlock_unit_test() asm("_ZN7testing8UnitTest11GetInstanceEv");
 [[gnu::weak]] int fastlock_skipped_cases(const void* unit_test) asm("_ZNK7testing8UnitTest18skipped_test_countEv");
-[[gnu::weak]] const void* fastlock_current_suite(const void* unit_test) asm("_ZNK7testing8UnitTest18current_test_suiteEv");
+[[gnu::weak]] const void* fastlock_current_suite(const void* unit_test) asm(
+    "_ZNK7testing8UnitTest18current_test_suiteEv");
 
 int fastlock_execv(const char* path, char* const* arguments) asm("__wrap_execv");
 int fastlock_execve(const char* path, char* const* arguments, char* const* variables) asm("__wrap_execve");
@@ -38,7 +39,8 @@ void report_ending(int status, void* unit_test) {
     _exit(1);
   }
   // The call is fastlock_explore_reached(), which Linux refuses.
-  if (fastlock_skipped_cases(unit_test) != 0 && prctl(0x464c4f43, 2UL, skipped, 0UL, 0UL) != 0) end_as_not_applicable(skipped);
+  if (fastlock_skipped_cases(unit_test) != 0 && prctl(0x464c4f43, 2UL, skipped, 0UL, 0UL) != 0)
+    end_as_not_applicable(skipped);
 }
 
 bool is_death_test(char* const* arguments) {
@@ -71,7 +73,8 @@ void throw_once() {
 // GoogleTest's instance is made first, so that it outlives the report.
 const struct Hooks {
   Hooks() {
-    if (fastlock_skipped_cases != nullptr && fastlock_current_suite != nullptr) on_exit(report_ending, fastlock_unit_test());
+    if (fastlock_skipped_cases != nullptr && fastlock_current_suite != nullptr)
+      on_exit(report_ending, fastlock_unit_test());
     if (emulator == nullptr) throw_once();
   }
 } hooks;

@@ -4,26 +4,8 @@
 #   peers_test.sh TOOLS peers TARGET       the locks in this folder pass, and lack what they do not declare
 #   peers_test.sh TOOLS tutorial TARGET    docs/tutorial.md holds, and a C adapter may be a prebuilt archive
 #   peers_test.sh TOOLS mistakes           a wrong call gets an error that names its cause
-root=$(cd "$(dirname "$0")/../.." && pwd)
-# shellcheck source=toolchains/cmake/script_test.sh
-source "$root/toolchains/cmake/script_test.sh"
-tools=$1 target=${3:-}
-fastlock=$scratch/build/fastlock-matrix/bin/fastlock
-log=$scratch/log
-
-configure() {
-  cmake -S "$1" -B "$scratch/build" -DFASTLOCK_TOOLS="$tools" -DFASTLOCK_TARGETS="$target" -DFASTLOCK_SOURCE="$root" \
-    --no-warn-unused-cli >"$log" 2>&1
-}
-build() { cmake --build "$scratch/build" >>"$log" 2>&1 || fail "$(cat "$log")"; }
-
-# expect_run STATUS ARGUMENT...
-expect_run() {
-  local status=0
-  "$fastlock" "${@:2}" >"$log" 2>&1 || status=$?
-  ((status == $1)) || fail "fastlock ${*:2} gave status $status:"$'\n'"$(cat "$log")"
-}
-expect_row() { grep -Eq -- "$1" "$log" || fail "no row '$1' in:"$'\n'"$(cat "$log")"; }
+# shellcheck source=conformance/peers/as_a_user.sh
+source "$(dirname "$0")/as_a_user.sh"
 
 copy_example() { cp -r "$root/examples/spin_lock" "$scratch/my project"; }
 
@@ -72,18 +54,21 @@ case $2 in
     expect_run 1 test "$target.spin.Explore.guarded_increment" --out "$scratch/results"
     expect_row 'overtaken by .* in SpinLock::unlock'
     expect_run 1 replay "$(find "$scratch/results" -name replay.json)"
+    expect_run 1 test "$target.spin.Explore.try_lock_race" # It calls the lock through LinkedLock.
+    expect_row 'overtaken by .*\.held_ in SpinLock::unlock \(spin_lock.hpp:13\)'
     sed -i s/memory_order_relaxed/memory_order_release/ "$scratch/my project/spin_lock.hpp"
     build
+    compiled=$(find "$scratch/build/fastlock-matrix" -name '*.o' -newer "$scratch/my project/spin_lock.hpp" | grep -o '[^/]*\.dir' | sort)
+    [[ $compiled == $'linked-spin.dir\nstress-spin.dir' ]] || fail "an edit to the lock compiled: $compiled"
     expect_run 0 test --mode spin --suite explore
     ctest --test-dir "$scratch/build" -R 'spin.Explore.guarded_increment$' --no-tests=error
     ;;
   mistakes)
     copy_example
+    touch "$scratch/my project"/{soak,empty}.cpp
     while IFS='|' read -r arguments cause; do
       sed -i "s/^fastlock_test_lock.*/fastlock_test_lock($arguments)/" "$scratch/my project/CMakeLists.txt"
-      ! configure "$scratch/my project" || fail "fastlock_test_lock($arguments) was accepted"
-      tr -s ' \n' ' ' <"$log" >"$log.joined"
-      expect_text "$log.joined" "$cause"
+      expect_refusal "$cause" configure "$scratch/my project"
     done <<'END'
 spin|needs either ADAPTER <header> or C_FUNCTIONS
 Spin ADAPTER adapter.hpp|cannot name a lock
@@ -94,6 +79,10 @@ spin ADAPTER adapter.hpp VARIANTS fair fair|'spin_fair' cannot name a lock
 spin ADAPTER adapter.hpp OWN_TESTS absent.c|absent.c, in OWN_TESTS of lock spin, does not exist
 spin ADAPTER adapter.hpp OWN_SUITES hash|'hash' is unknown in OWN_SUITES
 spin ADAPTER adapter.hpp OWN_SUITES inflation|no OWN_TESTS to fill them
+spin ADAPTER adapter.hpp LIBRARIES my::lock|there is no CMake target my::lock, in LIBRARIES of lock spin
+spin ADAPTER adapter.hpp SCENARIOS absent.cpp|absent.cpp, in SCENARIOS of lock spin, does not exist
+spin ADAPTER adapter.hpp SCENARIOS soak.cpp|soak.cpp cannot be a scenario of lock spin
+spin ADAPTER adapter.hpp SCENARIOS empty.cpp|defines no Scenario
 a C_FUNCTIONS OWN_TESTS adapter.hpp OWN_SUITES inflation)\nfastlock_test_lock(b C_FUNCTIONS|b needs the same OWN_SUITES
 END
     ;;

@@ -80,7 +80,10 @@ class ProgramTests {
     if (is_disabled(name))
       return inapplicable_entry(run_suite, name, "it is disabled") +
              inapplicable_entry(explore_suite, name, "it is disabled");
-    const ProgramCase one{name, {filter_for_case(name)}, followed_by({"FASTLOCK_ONE_CASE=1"}, shard_for_case(name, runnable)), "[       OK ] " + name};
+    const ProgramCase one{name,
+                          {filter_for_case(name)},
+                          followed_by({"FASTLOCK_ONE_CASE=1"}, shard_for_case(name, runnable)),
+                          "[       OK ] " + name};
     const auto leaves_out = [&](const auto& glob) { return fnmatch(glob.c_str(), name.c_str(), 0) == 0; };
     return run_entry(one) + (std::ranges::any_of(program_.not_explored, leaves_out)
                                  ? inapplicable_entry(explore_suite, name, "NOT_EXPLORED names it")

@@ -1,5 +1,8 @@
 # In a project's matrix: builds the project itself for one set of binaries, in targets/<build>/project. There
 # cross_build.cmake is at work, and reads the plan that is written here.
+if(NOT FASTLOCK_TARGETS)
+  message(WARNING "The matrix is empty, because FASTLOCK_TARGETS names none of the TARGETS of the project's calls.")
+endif()
 
 function(fastlock_write_project_plan build file)
   set(targets "")

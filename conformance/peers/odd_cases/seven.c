@@ -1,0 +1,2 @@
+/* A shared library, so that the program which links it cannot be static. */
+int seven(void) { return 7; }
