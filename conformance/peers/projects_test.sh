@@ -122,7 +122,7 @@ t TIMEOUT|TIMEOUT needs a value
 t ENVIRONMENT HOME|ENVIRONMENT needs NAME=VALUE
 t EXPLORE_OPTIONS --seconds 3|EXPLORE_OPTIONS cannot have --seconds
 END
-    write_project 'if(NOT EXISTS ${CMAKE_BINARY_DIR}/../plan.cmake)\nfastlock_add_tests(t)\nendif()'
+    write_project 'if(NOT FASTLOCK_PROJECT_PLAN)\nfastlock_add_tests(t)\nendif()'
     FASTLOCK_TOOLS=$scratch expect_refusal "There is no fastlock in $scratch" configure_with "$project" -DFASTLOCK_TOOLS=
     configure "$project" || fail "$(cat "$log")"
     build_matrix() { cmake --build "$scratch/build" --target fastlock-matrix >"$log" 2>&1; }
