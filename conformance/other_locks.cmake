@@ -1,6 +1,13 @@
 # Builds the behavioural suites for each lock that a project has given to fastlock_test_lock().
 target_sources(conformance_common PRIVATE adapters/thread_watch.cpp)
+
+# The cases are compiled once, and call each lock through adapters/linked_lock.cpp.
+add_library(any_lock INTERFACE)
+target_compile_definitions(any_lock INTERFACE FASTLOCK_LINKED_LOCK)
+target_link_libraries(any_lock INTERFACE conformance_common)
 file(GLOB cases CONFIGURE_DEPENDS behaviour/*.cpp)
+add_library(behaviour_cases OBJECT EXCLUDE_FROM_ALL ${cases} support/main.cpp)
+target_link_libraries(behaviour_cases PRIVATE any_lock conformance_harness)
 
 # The programs name the sysroot's loader and libraries by their paths on the host, so they start like any other program,
 # natively or under QEMU.
@@ -19,8 +26,27 @@ function(run_in_sysroot lock)
     LINKER:--allow-shlib-undefined)  # The sysroot's C library may be newer than the compiler's.
 endfunction()
 
+# The project's own build for this target has built them, and noted how to use them: toolchains/cmake/project/.
+function(use_library_targets lock)
+  set(stem ${PROJECT_BINARY_DIR}/project/fastlock-usage/${lock})
+  include(${stem}.compile.cmake)
+  if(usage MATCHES "(^|;)-std=")
+    list(FILTER usage EXCLUDE REGEX "^-std=")
+    target_compile_features(settings-${lock} INTERFACE cxx_std_23)
+  endif()
+  target_compile_options(settings-${lock} INTERFACE ${usage})
+  include(${stem}.link.cmake)
+  foreach(word IN LISTS usage)
+    if(word MATCHES "^/.*\\.so(\\.[0-9.]+)?$" AND NOT lock_${lock}_NATIVE_ONLY AND NOT lock_${lock}_SYSROOT)
+      message(FATAL_ERROR "Lock ${lock} needs the shared library ${word}, but its tests are static programs. "
+                          "Give LIBRARIES a static library, or add NATIVE_ONLY.")
+    endif()
+  endforeach()
+  target_link_libraries(linking-${lock} INTERFACE ${usage})
+endfunction()
+
 foreach(lock IN LISTS fastlock_locks_here)
-  # The scenarios' program links it too.
+  # For the files that are compiled with the adapter's header.
   add_library(adapter-${lock} INTERFACE)
   list(TRANSFORM lock_${lock}_SUPPORTS PREPEND "|Features::" OUTPUT_VARIABLE features)
   string(JOIN "" features ${features})
@@ -41,6 +67,9 @@ foreach(lock IN LISTS fastlock_locks_here)
     target_link_libraries(linking-${lock} INTERFACE sources-${lock})
   endif()
 
+  if(lock_${lock}_LIBRARY_TARGETS)
+    use_library_targets(${lock})
+  endif()
   string(REPLACE "<cpu>" ${CMAKE_SYSTEM_PROCESSOR} libraries "${lock_${lock}_LIBRARIES}")
   foreach(library IN LISTS libraries)
     if(IS_ABSOLUTE ${library} AND NOT EXISTS ${library})
@@ -55,11 +84,15 @@ foreach(lock IN LISTS fastlock_locks_here)
     target_link_libraries(linking-${lock} INTERFACE fastlock_static_link)
   endif()
 
+  add_library(linked-${lock} OBJECT adapters/linked_lock.cpp)
+  target_link_libraries(linked-${lock} PRIVATE adapter-${lock})
+  target_compile_options(linked-${lock} PRIVATE -g)  # The explorer names the lock's members by their types.
+
   if(fastlock_only_scenarios)
     continue()
   endif()
-  add_executable(behaviour-${lock} ${cases} support/main.cpp)
-  target_link_libraries(behaviour-${lock} PRIVATE adapter-${lock} conformance_harness)
+  add_executable(behaviour-${lock} $<TARGET_OBJECTS:behaviour_cases>)
+  target_link_libraries(behaviour-${lock} PRIVATE linked-${lock} adapter-${lock} conformance_harness)
   fastlock_add_matrix_tests(behaviour-${lock} MODES ${lock_${lock}_ROWS})
 
   if(lock_${lock}_OWN_TESTS)
