@@ -67,6 +67,23 @@ fastlock_status wait(fastlock_header* header, Deadline deadline) {
   return wait_for_notification(word_of(header), deadline) ? FASTLOCK_OK : FASTLOCK_TIMED_OUT;
 }
 
+// The usual case has no frame and stores nothing, since each store before an atomic instruction delays it.
+FASTLOCK_INLINE bool needs_no_frame(const fastlock_header* header) {
+  return header != nullptr && __tsan_acquire == nullptr;
+}
+
+[[gnu::noinline]] fastlock_status lock_in_frame(fastlock_header* header, bool has_tried) noexcept {
+  if (!has_tried) return lock(header, FASTLOCK_TIMED_OUT, Deadline::never);
+  return with_status([&] { lock_slow(word_of(header), Deadline::never()); });
+}
+
+[[gnu::noinline]] fastlock_status unlock_in_frame(fastlock_header* header) noexcept {
+  return with_status([&] {
+    Word& word = word_of(header);
+    if (!unlock_fast(word)) unlock_slow(word);
+  });
+}
+
 }  // namespace
 
 fastlock_status fastlock_init(fastlock_header* header, uint32_t payload) noexcept {
@@ -74,7 +91,9 @@ fastlock_status fastlock_init(fastlock_header* header, uint32_t payload) noexcep
 }
 
 fastlock_status fastlock_lock(fastlock_header* header) noexcept {
-  return lock(header, FASTLOCK_TIMED_OUT, Deadline::never);
+  if (!needs_no_frame(header)) [[unlikely]]
+    return lock_in_frame(header, false);
+  return try_fast_lock(reinterpret_cast<Word&>(*header)) ? FASTLOCK_OK : lock_in_frame(header, true);
 }
 
 fastlock_status fastlock_try_lock(fastlock_header* header) noexcept {
@@ -93,10 +112,9 @@ fastlock_status fastlock_try_lock_until(fastlock_header* header, fastlock_clock 
 }
 
 fastlock_status fastlock_unlock(fastlock_header* header) noexcept {
-  return with_status([&] {
-    Word& word = word_of(header);
-    if (!unlock_fast(word)) unlock_slow(word);
-  });
+  if (needs_no_frame(header) && try_fast_unlock(reinterpret_cast<Word&>(*header))) [[likely]]
+    return FASTLOCK_OK;
+  return unlock_in_frame(header);
 }
 
 fastlock_status fastlock_wait(fastlock_header* header) noexcept {
