@@ -17,7 +17,7 @@ if(FASTLOCK_LOCKS)
   return()
 endif()
 
-add_library(conformance_adapter STATIC adapters/fastlock.cpp)
+add_library(conformance_adapter STATIC adapters/fastlock.cpp support/test_fiber.cpp)
 target_include_directories(conformance_adapter PUBLIC ${PROJECT_SOURCE_DIR}/src/fastlock)
 target_link_libraries(conformance_adapter PUBLIC conformance_common fastlock::fastlock)
 fastlock_share_standard_headers(conformance_common conformance_adapter)

@@ -26,6 +26,11 @@ class Thread:
     needs: int = 0  # The object that it is blocked on or waits on.
     timed: bool = False
     holds: Counter[int] = field(default_factory=Counter)
+    is_fiber: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{'fiber' if self.is_fiber else 'thread'} {self.id}"
 
 
 def library_variable(name: str) -> gdb.Value:
@@ -64,12 +69,23 @@ def monitors() -> Iterator[gdb.Value]:
             yield from walk(chains[index], "next_in_table")
 
 
+def holds_on(stack: gdb.Value) -> Iterator[int]:
+    """The objects on a lock stack, oldest first."""
+    entries, top = stack["entries"], int(content(stack["room"]))
+    if int(content(entries[top])):
+        yield from filter(
+            None, (int(content(entries[index])) for index in reversed(range(top, entries.type.range()[1])))
+        )
+
+
 def thin_holds(record: gdb.Value) -> Iterator[int]:
-    """The objects on a thread's lock stack and its guard list, oldest first."""
-    if int(record["stack"]):
-        entries, top = record["stack"]["entries"], int(content(record["stack"]["room"]))
-        if int(content(entries[top])):
-            yield from (int(content(entries[index])) for index in reversed(range(top, entries.type.range()[1])))
+    """The objects that a thread or fiber has set aside, has on a lock stack, or has on its guard list."""
+    yield from holds_on(record["set_aside"])
+    partner = content(record["mounted_with"])
+    if record["is_fiber"] and int(partner):
+        yield from holds_on(partner["stack"].dereference())
+    elif int(record["stack"]) and not int(partner):
+        yield from holds_on(record["stack"].dereference())
     guards = record["guards"]
     # A std::unique_ptr is its pointer.
     entry = gdb.lookup_type("fastlock_internal::GuardList::Entry")
@@ -81,7 +97,9 @@ def read_threads() -> dict[int, Thread]:
     threads: dict[int, Thread] = {}
     for record in walk(library_variable("thread_registry")["first"], "next"):
         if (number := int(record["id"])) != NO_THREAD:
-            threads[number] = Thread(number, int(record["os_id"]), holds=Counter(thin_holds(record)))
+            threads[number] = Thread(
+                number, int(record["os_id"]), holds=Counter(thin_holds(record)), is_fiber=bool(record["is_fiber"])
+            )
     for monitor in monitors():
         address = int(monitor["object"])
         if (owner := int(monitor["owner"])) not in (NO_THREAD, ANONYMOUS_OWNER):
@@ -118,14 +136,14 @@ def deadlocks(threads: dict[int, Thread]) -> Iterator[list[Thread]]:
 
 
 def describe_thread(thread: Thread, owners: dict[int, Thread], names: dict[int, str | None]) -> Iterator[str]:
-    line = f"thread {thread.id}"
+    line = thread.title
     if name := names.get(thread.os_id):
         line += ' "' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
     line += f" (tid {thread.os_id}): {thread.activity}" if thread.os_id else f": {thread.activity}"
     if thread.needs:
         line += f" on {thread.needs:#x}"
     if thread.activity == "blocked" and thread.needs in owners:
-        line += f", held by thread {owners[thread.needs].id}"
+        line += f", held by {owners[thread.needs].title}"
     yield line + (" (timed)" if thread.timed else "")
     for address, count in thread.holds.items():
         yield f"  holds {address:#x}" + (f", {count} times" if count > 1 else "")
@@ -142,7 +160,7 @@ def dump_lines() -> Iterator[str]:
     for cycle in deadlocks(threads):
         yield "deadlock:"
         for thread in cycle:
-            yield f"  thread {thread.id} needs {thread.needs:#x}, held by thread {owners[thread.needs].id}"
+            yield f"  {thread.title} needs {thread.needs:#x}, held by {owners[thread.needs].title}"
     if any(int(content(holder["lock"]["state_"])) for holder in (library_variable("thread_registry"), *buckets())):
         yield "A thread was stopped while it changed the library's tables, so a row may be incomplete."
 
@@ -157,9 +175,7 @@ def describe_header(address: int) -> str:
     parts = [f"state = {state}"]
     if state != "unlocked":
         owner = owners_of(read_threads()).get(address)
-        parts += (
-            [f"owner = thread {owner.id}", f"holds = {owner.holds[address]}"] if owner else ["owner = no known thread"]
-        )
+        parts += [f"owner = {owner.title}", f"holds = {owner.holds[address]}"] if owner else ["owner = no known thread"]
     if state == "stack_locked":
         if word == TAG_MASK:
             return "{" + ", ".join(parts) + "; a thread was stopped while it read the displaced header}"

@@ -24,7 +24,7 @@ END
 run_gdb() { gdb-multiarch -nx -batch -iex 'set debuginfod enabled off' -iex 'set auto-load off' -x "$extension" "$@"; }
 
 # A core file and QEMU's stub give no thread names.
-dump_in() { sed -En '/^(fastlock thread dump|thread [0-9]|deadlock:|  holds|  thread)/{s/ ".*"//; p}' "$1"; }
+dump_in() { sed -En '/^(fastlock thread dump|(thread|fiber) [0-9]|deadlock:|  holds|  thread)/{s/ ".*"//; p}' "$1"; }
 
 check() {
   local savings current hash state
@@ -56,4 +56,9 @@ else
   check
   run_gdb -x inspect.gdb "$program" core
   check
+  if [[ $FASTLOCK_MODE != legacy ]]; then
+    run_gdb -ex 'break _exit' -ex 'run dump >program.txt' -ex 'fastlock dump' "${program%/*}/fibers" >gdb.txt
+    expect_text gdb.txt ", held by fiber 1"
+    diff <(dump_in program.txt | sed 's/ (approximate)//') <(dump_in gdb.txt) || fail "the two dumps of fibers differ"
+  fi
 fi

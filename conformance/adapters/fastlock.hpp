@@ -9,7 +9,9 @@
 #include <fastlock/fastlock.hpp>
 
 #include "support/block_hooks.hpp"
+#include "support/callback.hpp"
 #include "support/features.hpp"
+#include "support/form.hpp"
 
 namespace conformance {
 
@@ -21,28 +23,39 @@ class Adapter {
   using Interrupted = fastlock::Interrupted;
   using Thread = fastlock::ThreadHandle;  // Has interrupt().
 
-  void lock() { scoped ? lock_through_guard() : header_.lock(); }
-  void unlock() { scoped ? unlock_through_guard() : header_.unlock(); }
+  void lock() { form == Form::plain ? header_.lock() : lock_in_form(); }
+  void unlock() { form == Form::plain ? header_.unlock() : unlock_in_form(); }
   bool try_lock() { return header().try_lock(); }
-  bool try_lock_for(std::chrono::nanoseconds timeout) { return header().try_lock_for(timeout); }
-  bool try_lock_until(std::chrono::steady_clock::time_point when) { return header().try_lock_until(when); }
+  bool try_lock_for(std::chrono::nanoseconds timeout) {
+    return may_block([&] { return header().try_lock_for(timeout); });
+  }
+  bool try_lock_until(std::chrono::steady_clock::time_point when) {
+    return may_block([&] { return header().try_lock_until(when); });
+  }
   std::size_t hold_count() const { return header_.hold_count(); }
 
-  void wait() { header().wait(); }
+  void wait() {
+    may_block([&] { return header().wait(), true; });
+  }
   // False on a time-out.
-  bool wait_for(std::chrono::nanoseconds timeout) { return header().wait_for(timeout) == std::cv_status::no_timeout; }
+  bool wait_for(std::chrono::nanoseconds timeout) {
+    return may_block([&] { return header().wait_for(timeout) == std::cv_status::no_timeout; });
+  }
   void notify_one() { header().notify_one(); }
   void notify_all() { header().notify_all(); }
 
   std::uint32_t identity_hash() { return header().identity_hash(); }
 
-  static Thread current_thread() { return Thread::current(); }
+  static Thread current_thread() {
+    if (form == Form::on_fibers) mount_own_fiber();
+    return Thread::current();
+  }
   static bool interrupted() { return fastlock::interrupted(); }
 
-  // In legacy mode a bare lock() inflates, so each case also runs with lock() making a Guard.
-  static bool has_scoped_form();
+  // In which each case also runs, in this mode.
+  static Form second_form();
   // Once, before any lock is used.
-  static void set_up(bool use_scoped_form, const BlockHooks& hooks);
+  static void set_up(Form a_form, const BlockHooks& hooks);
   // An eager lock blocks at once. Call it while no thread uses a lock.
   static void set_eager(bool eager);
   // For a hang.
@@ -59,15 +72,23 @@ class Adapter {
  private:
   // For every call but a Guard's own end and hold_count(), which even an uncontended lock and unlock make.
   fastlock::Header& header() {
-    if (in_scoped_case) note_stack_lock();
+    if (in_case_of_second_form) form == Form::scoped ? note_stack_lock() : mount_own_fiber();
     return header_;
   }
   void note_stack_lock() const;
-  void lock_through_guard();
-  void unlock_through_guard();
+  void lock_in_form();
+  void unlock_in_form();
 
-  static inline bool scoped = false;
-  static inline bool in_scoped_case = false;  // A scenario is scoped too, but is no case.
+  template <class Call>
+  static bool may_block(Call call) {
+    return form == Form::on_fibers ? call_on_fiber(call) : call();
+  }
+  // The calling thread's fiber stays mounted between calls. Only this runs on that fiber's stack.
+  static bool call_on_fiber(const Callback<bool()>& call);
+  static void mount_own_fiber();
+
+  static inline Form form = Form::plain;
+  static inline bool in_case_of_second_form = false;  // A scenario is scoped too, but is no case.
   fastlock::Header header_;
 };
 

@@ -86,6 +86,6 @@ LinkedLock::Thread LinkedLock::current_thread() {
 
 bool LinkedLock::interrupted() { return Adapter::interrupted(); }
 
-void LinkedLock::set_up(bool use_scoped_form, const BlockHooks& hooks) { Adapter::set_up(use_scoped_form, hooks); }
+void LinkedLock::set_up(Form form, const BlockHooks& hooks) { Adapter::set_up(form, hooks); }
 
 }  // namespace conformance

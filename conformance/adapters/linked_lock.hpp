@@ -12,6 +12,7 @@
 
 #include "support/block_hooks.hpp"
 #include "support/features.hpp"
+#include "support/form.hpp"
 
 namespace conformance {
 
@@ -59,8 +60,8 @@ class LinkedLock {
   static bool interrupted();
 
   // The rest is as in fastlock.hpp.
-  static bool has_scoped_form() { return false; }
-  static void set_up(bool use_scoped_form, const BlockHooks& hooks);
+  static Form second_form() { return Form::plain; }
+  static void set_up(Form form, const BlockHooks& hooks);
   static void set_eager(bool) {}
   static std::string describe_threads() { return ""; }
   static std::string find_leftovers() { return ""; }

@@ -16,6 +16,7 @@
 #include "adapters/thread_watch.hpp"
 #include "support/block_hooks.hpp"
 #include "support/features.hpp"
+#include "support/form.hpp"
 
 namespace conformance {
 
@@ -144,8 +145,8 @@ class OtherLock {
   }
 
   // The rest is as in fastlock.hpp.
-  static bool has_scoped_form() { return false; }
-  static void set_up(bool, const BlockHooks& hooks) {
+  static Form second_form() { return Form::plain; }
+  static void set_up(Form, const BlockHooks& hooks) {
     features_of_lock = features;
     expect_block = hooks.expect;
     attach();

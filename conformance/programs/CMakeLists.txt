@@ -14,6 +14,7 @@ fastlock_add_matrix_tests(static_lifetime NAME ModesProcess.LocksWorkBeforeAndAf
 add_executable(fibers fibers.cpp)
 target_link_libraries(fibers PRIVATE fastlock::fastlock fastlock_static_link)
 fastlock_add_matrix_tests(fibers NAME ModesProcess.AFiberThatHoldsNoLockMayChangeThread)
+fastlock_add_matrix_tests(fibers MODES lightweight heavy NAME ModesProcess.AFiberKeepsItsHoldsInOptimisedCode ARGS known)
 
 add_executable(c_interface c_interface.c)
 target_link_libraries(c_interface PRIVATE fastlock::fastlock fastlock_static_link)

@@ -198,6 +198,51 @@ static void deadlocks(void) {
   free(text);
 }
 
+/* One thread carries both fibers. The sleeper's park runs the other, which notifies it. */
+static fastlock_fiber* sleeper;
+static fastlock_fiber* notifier;
+
+static void run_notifier(void* unparks) {
+  CHECK(fastlock_fiber_unmount(sleeper) == FASTLOCK_OK && fastlock_fiber_mount(notifier) == FASTLOCK_OK);
+  CHECK(fastlock_try_lock(&second) == FASTLOCK_BUSY && fastlock_lock(&first) == FASTLOCK_OK);
+  CHECK(fastlock_notify_one(&first) == FASTLOCK_OK && fastlock_unlock(&first) == FASTLOCK_OK && *(int*)unparks == 1);
+  CHECK(fastlock_fiber_unmount(notifier) == FASTLOCK_OK && fastlock_fiber_mount(sleeper) == FASTLOCK_OK);
+}
+
+static void check_deadline_and_run_notifier(void* unparks, int64_t deadline) {
+  CHECK(deadline == INT64_MAX - 1);
+  run_notifier(unparks);
+}
+
+static void count_unpark(void* unparks) { ++*(int*)unparks; }
+
+static void fibers(void) {
+  const fastlock_fiber_parker parker = {run_notifier, check_deadline_and_run_notifier, count_unpark};
+  const fastlock_fiber_parker partial = {run_notifier, NULL, count_unpark};
+  int unparks = 0;
+  fastlock_thread handle;
+  CHECK(fastlock_fiber_create(&sleeper, &partial, NULL) == FASTLOCK_INVALID_ARGUMENT && sleeper == NULL);
+  CHECK(strcmp(fastlock_last_error(), "fastlock: parker->park_until is null") == 0);
+  if (mode() == FASTLOCK_MODE_LEGACY) {
+    CHECK(fastlock_fiber_create(&sleeper, &parker, NULL) == FASTLOCK_INVALID_STATE);
+    return;
+  }
+  CHECK(fastlock_fiber_create(&sleeper, &parker, &unparks) == FASTLOCK_OK);
+  CHECK(fastlock_fiber_create(&notifier, &parker, NULL) == FASTLOCK_OK);
+  CHECK(fastlock_fiber_unmount(sleeper) == FASTLOCK_INVALID_STATE && fastlock_fiber_mount(sleeper) == FASTLOCK_OK);
+  CHECK(fastlock_lock(&first) == FASTLOCK_OK && fastlock_lock(&second) == FASTLOCK_OK);
+  CHECK(fastlock_wait(&first) == FASTLOCK_OK);
+  unparks = 0;
+  CHECK(fastlock_wait_until(&first, FASTLOCK_CLOCK_MONOTONIC, INT64_MAX - 1) == FASTLOCK_OK);
+  CHECK(fastlock_fiber_handle(sleeper, &handle) == FASTLOCK_OK);
+  fastlock_interrupt(handle);
+  CHECK(fastlock_wait(&first) == FASTLOCK_INTERRUPTED);
+  CHECK(fastlock_unlock(&first) == FASTLOCK_OK && fastlock_unlock(&second) == FASTLOCK_OK);
+  CHECK(fastlock_fiber_unmount(sleeper) == FASTLOCK_OK);
+  fastlock_fiber_destroy(sleeper);
+  fastlock_fiber_destroy(notifier);
+}
+
 int main(int argc, char** argv) {
   static const struct {
     const char* name;
@@ -206,6 +251,7 @@ int main(int argc, char** argv) {
                {"WaitInC.WaitsNotificationsAndInterrupts", waits_and_interrupts},
                {"MisuseInC.EachErrorHasAStatusAndAMessage", errors},
                {"ModesInC.AHeldObjectMovesUnlessTheModeIsLegacy", moves},
+               {"ModesInC.FibersShareAThreadUnlessTheModeIsLegacy", fibers},
                {"ModesInC.ADeadlockIsFoundAndDumped", deadlocks}};
   CHECK(argc == 2);
   const bool list = strcmp(argv[1], "--list") == 0;

@@ -1,9 +1,11 @@
-// A fiber that holds no lock may change thread. An optimiser assumes that no function does, and keeps the address of a
-// thread-local variable across the switch, so each case is one function with all that can be inlined into it.
+// A fiber may change thread if it holds no lock, or if the library knows it. An optimiser assumes that no function
+// does, and keeps the address of a thread-local variable across the switch, so each case is one function with all that
+// can be inlined into it.
 #include <ucontext.h>
 
 #include <array>
 #include <chrono>
+#include <string_view>
 #include <thread>
 
 #include <fastlock/fastlock.h>
@@ -135,9 +137,83 @@ void check_calls_into_the_library() {
   }>();
 }
 
+struct KnownFiber final : fastlock::FiberParker {
+  FASTLOCK_INLINE void move() {
+    owner.unmount();
+    change_thread();
+    owner.mount();
+  }
+  // NOLINTBEGIN(bugprone-exception-escape): then the test should end.
+  void park() noexcept override { move(); }
+  void park_until(std::chrono::steady_clock::time_point) noexcept override {
+    ++parks;
+    if (parks % 2 == 0) owner.handle().interrupt();
+    move();
+  }
+  // NOLINTEND(bugprone-exception-escape)
+  void unpark() noexcept override {}
+
+  int parks = 0;
+  fastlock::Fiber owner{*this};
+};
+
+[[gnu::flatten]] void hold_across_threads() {
+  KnownFiber self;
+  Header outer;
+  self.owner.mount();
+  for (int round = 0; round < rounds; ++round) {
+    const fastlock::Guard kept(outer);
+    header.lock();
+    self.move();
+    header.lock();
+    try {
+      header.wait_for(1h);
+      CHECK(false);
+    } catch (const fastlock::Interrupted&) {
+      check_holds(2);
+    }
+    header.unlock();
+    self.move();
+    header.unlock();
+    check_holds(0);
+    CHECK(outer.hold_count() == 1);
+  }
+  self.owner.unmount();
+}
+
+// The carrier holds a lock and so does each fiber. The second blocks, and gdb/gdb_test.sh looks at the three of them.
+[[noreturn]] void print_dump_in_park() {
+  struct Printer final : fastlock::FiberParker {
+    void park() noexcept override {
+      std::fputs(to_string(fastlock::thread_dump()).c_str(), stdout);
+      std::fflush(stdout);
+      _Exit(0);
+    }
+    void park_until(std::chrono::steady_clock::time_point) noexcept override {}
+    void unpark() noexcept override {}
+  } printer;
+  std::array<Header, 3> locks;
+  std::array fibers{fastlock::Fiber(printer), fastlock::Fiber(printer)};
+  locks[0].lock();
+  fibers[0].mount();
+  locks[1].lock();
+  fibers[0].unmount();
+  fibers[1].mount();
+  locks[2].lock();
+  locks[1].lock();
+  std::abort();
+}
+
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
+  const std::string_view what = argc > 1 ? argv[1] : "";
+  if (what == "dump") print_dump_in_park();
+  if (what == "known") {
+    run_as_fiber(hold_across_threads);
+    ANNOUNCE_PASS("ModesProcess.AFiberKeepsItsHoldsInOptimisedCode");
+    return 0;
+  }
   check_each_way_to_lock();
   check_calls_into_the_library();
   ANNOUNCE_PASS("ModesProcess.AFiberThatHoldsNoLockMayChangeThread");

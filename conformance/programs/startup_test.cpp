@@ -241,5 +241,5 @@ TEST(ModesStartup, TheLibraryStartsNoThreadAndInstallsNoSignalHandler) {
 }  // namespace conformance
 
 int main(int argc, char** argv) {
-  return conformance::run_cases(argc, argv, false, [](bool) {});
+  return conformance::run_cases(argc, argv, conformance::Form::plain, [](conformance::Form) {});
 }

@@ -27,10 +27,10 @@ class AdapterChecks : public testing::EmptyTestEventListener {
 
 int main(int argc, char** argv) {
   const bool is_forked = conformance::is_fork_server();
-  return conformance::run_cases(argc, argv, Adapter::has_scoped_form(), [is_forked](bool scoped) {
+  return conformance::run_cases(argc, argv, Adapter::second_form(), [is_forked](conformance::Form form) {
     if (is_forked) conformance::start_watchdog(Adapter::describe_threads);
     conformance::test_has_failed = testing::Test::HasFailure;
-    Adapter::set_up(scoped, {Actor::before_block, Actor::after_block, Actor::expect_block});
+    Adapter::set_up(form, {Actor::before_block, Actor::after_block, Actor::expect_block});
     testing::UnitTest::GetInstance()->listeners().Append(new AdapterChecks);
   });
 }

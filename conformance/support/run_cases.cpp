@@ -20,6 +20,16 @@ namespace {
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
+struct FormWords {
+  const char* suffix;  // Of a suite's name.
+  const char* flag;
+};
+
+FormWords words_of(Form form) {
+  if (form == Form::plain) return {"", ""};
+  return form == Form::scoped ? FormWords{"Scoped", "--scoped"} : FormWords{"OnFibers", "--on-fibers"};
+}
+
 bool applies_in_this_mode(std::string_view suite) {
   const bool restricted = contains(suite, "InLightweight") || contains(suite, "InLegacy") || contains(suite, "InHeavy");
   const char* mode = std::getenv("FASTLOCK_MODE");  // NOLINT(concurrency-mt-unsafe): only forked children set it.
@@ -31,20 +41,21 @@ bool applies_in_this_mode(std::string_view suite) {
 std::string name_of(const testing::TestInfo& test) { return std::string(test.test_suite_name()) + "." + test.name(); }
 
 // The adapter fails the scoped form of a case that never uses a held lock, so such a case must be named here.
-bool uses_a_held_lock(const testing::TestInfo& test) {
+bool has_form(const testing::TestInfo& test, Form form) {
   constexpr std::array exceptions{"Hash.IsSpreadOverAll31BitsAndAcrossThreads", "Hash.RacingFirstHashesAgree",
                                   "Misuse.ComesBeforeAnInterruptAndKeepsItsFlag", "Misuse.OfALockThatNobodyHolds",
                                   "WaitInterrupt.TheFlagBelongsToOneThreadAndReadingClearsIt"};
-  return contains(test.file(), "/conformance/behaviour/") && std::ranges::count(exceptions, name_of(test)) == 0;
+  if (form == Form::scoped && std::ranges::count(exceptions, name_of(test)) != 0) return false;
+  return form == Form::plain || contains(test.file(), "/conformance/behaviour/");
 }
 
-std::vector<const testing::TestInfo*> applicable_cases(bool scoped) {
+std::vector<const testing::TestInfo*> applicable_cases(Form form) {
   std::vector<const testing::TestInfo*> cases;
   const testing::UnitTest& all = *testing::UnitTest::GetInstance();
   for (int suite = 0; suite < all.total_test_suite_count(); ++suite) {
     for (int index = 0; index < all.GetTestSuite(suite)->total_test_count(); ++index) {
       const testing::TestInfo* test = all.GetTestSuite(suite)->GetTestInfo(index);
-      if (applies_in_this_mode(test->test_suite_name()) && (!scoped || uses_a_held_lock(*test))) {
+      if (applies_in_this_mode(test->test_suite_name()) && has_form(*test, form)) {
         cases.push_back(test);
       }
     }
@@ -52,25 +63,25 @@ std::vector<const testing::TestInfo*> applicable_cases(bool scoped) {
   return cases;
 }
 
-void list_cases(bool scoped) {
-  for (const testing::TestInfo* test : applicable_cases(scoped)) {
-    std::printf("%s%s.%s --gtest_filter=%s.%s%s\n", test->test_suite_name(), scoped ? "Scoped" : "", test->name(),
-                test->test_suite_name(), test->name(), scoped ? " --scoped" : "");
+void list_cases(Form form) {
+  for (const testing::TestInfo* test : applicable_cases(form)) {
+    std::printf("%s%s.%s --gtest_filter=%s.%s%s%s\n", test->test_suite_name(), words_of(form).suffix, test->name(),
+                test->test_suite_name(), test->name(), form == Form::plain ? "" : " ", words_of(form).flag);
   }
 }
 
 // Without its line, a case's exit status 0 is no pass.
-void announce_passes(bool scoped) {
-  for (const testing::TestInfo* test : applicable_cases(scoped)) {
+void announce_passes(Form form) {
+  for (const testing::TestInfo* test : applicable_cases(form)) {
     if (test->should_run())
-      std::printf("PASSED: %s%s.%s.\n", test->test_suite_name(), scoped ? "Scoped" : "", test->name());
+      std::printf("PASSED: %s%s.%s.\n", test->test_suite_name(), words_of(form).suffix, test->name());
   }
   std::fflush(stdout);
 }
 
-std::string filter_of_applicable_cases(bool scoped) {
+std::string filter_of_applicable_cases(Form form) {
   std::string filter;
-  for (const testing::TestInfo* test : applicable_cases(scoped)) filter.append(":").append(name_of(*test));
+  for (const testing::TestInfo* test : applicable_cases(form)) filter.append(":").append(name_of(*test));
   return filter;
 }
 
@@ -101,14 +112,14 @@ void warm_up() {
 
 }  // namespace
 
-int run_cases(int argc, char** argv, bool has_scoped_form, const std::function<void(bool)>& set_up) {
+int run_cases(int argc, char** argv, Form second_form, const std::function<void(Form)>& set_up) {
   if (is_fork_server()) serve_forks(argc, argv, warm_up);
   testing::InitGoogleTest(&argc, argv);
-  bool scoped = false;
+  Form form = Form::plain;
   for (const std::string_view argument : std::span(argv, static_cast<std::size_t>(argc)).subspan(1)) {
     if (argument == "--list") {
-      list_cases(false);
-      if (has_scoped_form) list_cases(true);
+      list_cases(Form::plain);
+      if (second_form != Form::plain) list_cases(second_form);
       return 0;
     }
     // GoogleTest reads its flags only once, and in a fork server that was before this child had any.
@@ -116,17 +127,17 @@ int run_cases(int argc, char** argv, bool has_scoped_form, const std::function<v
       GTEST_FLAG_SET(filter, std::string(argument.substr(flag.size())));
       continue;
     }
-    if (argument != "--scoped") {
+    if (argument != words_of(second_form).flag) {
       std::fprintf(stderr, "unknown argument: %s\n", std::string(argument).c_str());
       return 2;
     }
-    scoped = true;
+    form = second_form;
   }
-  if (GTEST_FLAG_GET(filter) == "*") GTEST_FLAG_SET(filter, filter_of_applicable_cases(scoped));
+  if (GTEST_FLAG_GET(filter) == "*") GTEST_FLAG_SET(filter, filter_of_applicable_cases(form));
   // The other style runs the program anew, which fails under QEMU in a way that looks like the expected death.
   GTEST_FLAG_SET(death_test_style, "fast");
 
-  set_up(scoped);
+  set_up(form);
   static int cases_run = 0;
   struct Counter : testing::EmptyTestEventListener {
     void OnTestEnd(const testing::TestInfo&) override { ++cases_run; }
@@ -134,7 +145,7 @@ int run_cases(int argc, char** argv, bool has_scoped_form, const std::function<v
   testing::UnitTest::GetInstance()->listeners().Append(new Counter);
   if (RUN_ALL_TESTS() != 0) return 1;
   if (cases_run > 0 && testing::UnitTest::GetInstance()->skipped_test_count() == 0) {
-    announce_passes(scoped);
+    announce_passes(form);
     return 0;
   }
   std::fputs("no case ran, or one was skipped: that is not a pass\n", stderr);

@@ -5,9 +5,10 @@ include(GNUInstallDirs)
 # Each group is one object file, so a static program carries only the groups that it calls.
 set(core_sources
   header_fields.cpp lock.cpp monitor_access.cpp ownership.cpp roots.cpp settings.cpp side_table.cpp stats.cpp wait.cpp
-  legacy/stack_locking.cpp thread/fork.cpp thread/futex.cpp thread/interrupt.cpp thread/thread_state.cpp)
+  legacy/stack_locking.cpp thread/fiber.cpp thread/fork.cpp thread/futex.cpp thread/interrupt.cpp thread/parker.cpp
+  thread/thread_state.cpp)
 set(dump_sources dump/deadlock.cpp dump/dump_text.cpp dump/thread_dump.cpp)
-set(c_sources c/c_header.cpp c/c_runtime.cpp c/c_status.cpp)
+set(c_sources c/c_fiber.cpp c/c_header.cpp c/c_runtime.cpp c/c_status.cpp)
 foreach(group core dump c)
   set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()

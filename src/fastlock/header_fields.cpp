@@ -15,8 +15,10 @@ namespace {
 
 // Each thread draws from a sequence of its own, so hashing shares no cache line.
 std::uint32_t next_hash() {
+  const ThreadState* self = this_thread.state;
+  const ThreadId thread = self != nullptr && self->is_fiber ? self->partner()->id : current_thread_id();
   for (;;) {
-    const std::uint64_t draw = mix((current_thread_id() << 32) + ++this_thread.hashes);
+    const std::uint64_t draw = mix((thread << 32) + ++this_thread.hashes);
     if (const auto hash = static_cast<std::uint32_t>(draw) & HeaderWord::max_hash; hash != 0) return hash;
   }
 }

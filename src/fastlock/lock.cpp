@@ -44,8 +44,9 @@ bool try_lock_byte(Word& word) {
   return true;
 }
 
-bool spin_for_lock_byte(Word& word, Deadline deadline) {
-  const unsigned rounds = deadline.is_immediate() ? 0 : spin_limits.backoff_rounds;
+bool spin_for_lock_byte(Word& word, const ThreadState& self, Deadline deadline) {
+  const unsigned usual_rounds = self.is_fiber ? spin_limits.fiber_rounds : spin_limits.backoff_rounds;
+  const unsigned rounds = deadline.is_immediate() ? 0 : usual_rounds;
   for (unsigned round = 0; !try_lock_byte(word); ++round) {
     if (round == rounds || word.load().state() == State::inflated) return false;
     spin(spin_limits.first_backoff << round);
@@ -72,7 +73,7 @@ bool acquire(Word& word, ThreadState& self, Deadline deadline) {
     reenter_through_monitor(word);
     return true;
   }
-  if (lock_stack.is_open() && spin_for_lock_byte(word, deadline)) return true;
+  if (lock_stack.is_open() && spin_for_lock_byte(word, self, deadline)) return true;
   return enter_monitor(word, self, deadline);
 }
 

@@ -11,6 +11,7 @@
 #include "settings.hpp"
 #include "spin_limits.hpp"
 #include "thin_holds.hpp"
+#include "thread/fiber.hpp"
 
 namespace fastlock_internal {
 namespace {
@@ -122,6 +123,7 @@ bool MonitorAccess::contend(QueueNode& node, std::uint64_t holds, Deadline deadl
   }
   if (monitor_->notified == &node) monitor_->take_notified();
   if (monitor_->entrants.has(node)) monitor_->entrants.remove(node);
+  if (node.thread->is_fiber) take_holds_back(*node.thread);
   // Giving up leaves the monitor to its owner, so it never deflates or wakes anyone.
   if (monitor_->owner != no_thread) return false;
   monitor_->owner = node.id;
@@ -164,8 +166,8 @@ void MonitorAccess::free_monitor() {
 }
 
 // Inflating the header again costs a holder on the fast path a system call, so a woken thread is in no hurry to.
-void MonitorAccess::let_holder_run(Deadline deadline) const {
-  for (unsigned round = 0; round < spin_limits.successor_rounds; ++round) {
+void MonitorAccess::let_holder_run(unsigned rounds, Deadline deadline) const {
+  for (unsigned round = 0; round < rounds; ++round) {
     if (word_->load().state() != State::fast_locked || deadline.has_passed()) return;
     spin(spin_limits.successor << round);
   }
@@ -173,11 +175,14 @@ void MonitorAccess::let_holder_run(Deadline deadline) const {
 
 void MonitorAccess::park(QueueNode& node, Deadline deadline) {
   const Spin spin = spin_before_park(*monitor_, node);
+  ThreadState& self = *node.thread;
+  const bool is_fiber = self.is_fiber;
+  if (is_fiber) set_holds_aside(self);
   drop_bucket();
   if (!deadline.is_immediate()) {
-    park_between_hooks(*node.thread, spin, deadline);
+    is_fiber ? park_fiber(self, deadline) : park_between_hooks(self, spin, deadline);
     word_ = monitor_->object;
-    let_holder_run(deadline);
+    let_holder_run(is_fiber ? spin_limits.fiber_rounds : spin_limits.successor_rounds, deadline);
   }
   take_bucket();
 }

@@ -16,7 +16,7 @@ using Inflations = fastlock::Stats::Inflations;
 using InflationCause = std::uint64_t Inflations::*;
 
 // Holds the bucket lock for its life, except inside park(). The threads that a step wakes are unparked once that lock
-// has been dropped.
+// has been dropped. A fiber may change thread in park(), so no code after it may use a thread-local variable inline.
 class MonitorAccess {
  public:
   explicit MonitorAccess(Word& word);
@@ -51,7 +51,7 @@ class MonitorAccess {
   void inflate_header();
   void hand_over();
   void free_monitor();
-  void let_holder_run(Deadline deadline) const;
+  void let_holder_run(unsigned rounds, Deadline deadline) const;
 
   Word* word_;
   Bucket* bucket_ = nullptr;

@@ -21,9 +21,12 @@ void forward_roots(const std::function<fastlock::Header*(fastlock::Header*)>& fo
   // The program's threads are stopped, but one may still be ending, and a dump may be in progress.
   const std::lock_guard hold_registry(thread_registry.lock);
   const std::lock_guard hold_table(side_table);
-  thread_registry.for_each_record([&](const ThreadState& thread) {
-    if (thread.stack == nullptr) return;
-    thread.stack->for_each_index([&](std::size_t index) { thread.stack->set(index, moved(thread.stack->at(index))); });
+  const auto forward_all = [&](LockStack& stack) {
+    stack.for_each_index([&](std::size_t index) { stack.set(index, moved(stack.at(index))); });
+  };
+  thread_registry.for_each_record([&](ThreadState& thread) {
+    if (thread.stack != nullptr) forward_all(*thread.stack);
+    forward_all(thread.set_aside);
   });
   side_table.rebuild([&](Monitor& monitor) {
     monitor.object = moved(monitor.object);

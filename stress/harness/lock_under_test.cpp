@@ -30,7 +30,9 @@ int count_if_free(Counter& counter) {
 }
 
 void set_up_lock(const Scenario& scenario, Sampling& sampling, bool watched) {
-  if (!scenario.limits.first_use) Lock::set_up(Lock::has_scoped_form(), {.before = dawdle, .after = dawdle});
+  using conformance::Form;
+  const Form form = Lock::second_form() == Form::scoped ? Form::scoped : Form::plain;
+  if (!scenario.limits.first_use) Lock::set_up(form, {.before = dawdle, .after = dawdle});
   conformance::need(scenario.limits.needs);
   sampling.before_batch = Lock::set_eager;
   sampling.after_batch = Lock::find_leftovers;

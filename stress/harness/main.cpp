@@ -74,6 +74,7 @@ void throw_once() {
 
 // The words before -- are for the explorer: see toolchains/cmake/list_tests.cmake.
 void list_tests(const Scenario& scenario) {
+  if (scenario.limits.has_fibers && Lock::second_form() != conformance::Form::on_fibers) return;
   const char* name = scenario.name.c_str();
   std::printf("Stress.%s %s --seconds 0.01 --seed 1 --json\nExplore.%s ", name, name, name);
   if (Lock::supports(scenario.limits.needs))

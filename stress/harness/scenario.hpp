@@ -101,6 +101,7 @@ struct Limits {
   unsigned schedules = 200;         // The explorer's budget in the matrix.
   bool first_use = false;           // The actors are the first to use the lock's library: nothing has set it up.
   bool throws = false;              // An actor throws, other than from an interrupted wait.
+  bool has_fibers = false;          // Then legacy mode does not list it.
   std::uint64_t most_samples = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t enough_overlaps = 8;  // A run goes on past its time until it has seen this many.
 };

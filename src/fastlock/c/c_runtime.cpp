@@ -1,5 +1,4 @@
 // The C interface to threads and to the process as a whole.
-#include <bit>
 #include <cstring>
 #include <functional>
 #include <new>
@@ -9,23 +8,18 @@
 #include <fastlock/fastlock.hpp>
 
 #include "c/c_status.hpp"
+#include "c/c_thread.hpp"
 
 namespace {
 
 using fastlock::ThreadHandle;
+using fastlock_internal::handle_of;
 using fastlock_internal::non_null;
 using fastlock_internal::with_status;
 
 static_assert(FASTLOCK_MODE_LIGHTWEIGHT == static_cast<int>(fastlock::Mode::lightweight) &&
               FASTLOCK_MODE_LEGACY == static_cast<int>(fastlock::Mode::legacy) &&
               FASTLOCK_MODE_HEAVY == static_cast<int>(fastlock::Mode::heavy));
-
-// Gives the handle the size of fastlock_thread on a 32-bit CPU too.
-struct alignas(8) PaddedHandle {
-  ThreadHandle handle;
-};
-
-ThreadHandle handle_of(fastlock_thread thread) { return std::bit_cast<PaddedHandle>(thread).handle; }
 
 std::function<void()> hook(void (*function)(void*), void* context) {
   if (function == nullptr) return nullptr;
@@ -37,7 +31,7 @@ std::function<void()> hook(void (*function)(void*), void* context) {
 fastlock_status fastlock_current_thread(fastlock_thread* thread) noexcept {
   return with_status([&] {
     fastlock_thread& result = non_null(thread, "thread");
-    result = std::bit_cast<fastlock_thread>(PaddedHandle{ThreadHandle::current()});
+    result = fastlock_internal::c_handle_of(ThreadHandle::current());
   });
 }
 

@@ -1,4 +1,5 @@
 // A thread dump as text. gdb/fastlock_gdb.py prints the same lines.
+#include <algorithm>
 #include <cstdint>
 #include <iomanip>
 #include <locale>
@@ -10,7 +11,16 @@
 namespace fastlock {
 namespace {
 
-using Owners = std::map<const Header*, std::uint64_t>;
+using Owners = std::map<const Header*, const ThreadDump::Thread*>;
+
+std::string title_of(const ThreadDump::Thread& thread) {
+  return (thread.is_fiber ? "fiber " : "thread ") + std::to_string(thread.id);
+}
+
+std::string title_of(const ThreadDump& dump, std::uint64_t id) {
+  const auto thread = std::ranges::find(dump.threads, id, &ThreadDump::Thread::id);
+  return thread != dump.threads.end() ? title_of(*thread) : "thread " + std::to_string(id);
+}
 
 void print_activity(std::ostream& out, const ThreadDump::Thread& thread, const Owners& owners) {
   switch (thread.activity) {
@@ -19,7 +29,7 @@ void print_activity(std::ostream& out, const ThreadDump::Thread& thread, const O
       break;
     case ThreadDump::Activity::blocked:
       out << "blocked on " << thread.object;
-      if (owners.contains(thread.object)) out << ", held by thread " << owners.at(thread.object);
+      if (owners.contains(thread.object)) out << ", held by " << title_of(*owners.at(thread.object));
       break;
     case ThreadDump::Activity::waiting:
       out << "waiting on " << thread.object;
@@ -33,7 +43,7 @@ void print_activity(std::ostream& out, const ThreadDump::Thread& thread, const O
 }
 
 void print_thread(std::ostream& out, const ThreadDump::Thread& thread, const Owners& owners) {
-  out << "thread " << thread.id;
+  out << title_of(thread);
   if (!thread.name.empty()) out << ' ' << std::quoted(thread.name);
   if (thread.os_id != 0) out << " (tid " << thread.os_id << ')';
   out << ": ";
@@ -51,7 +61,7 @@ void print_thread(std::ostream& out, const ThreadDump::Thread& thread, const Own
 std::string to_string(const ThreadDump& dump) {
   Owners owners;
   for (const ThreadDump::Thread& thread : dump.threads) {
-    for (const ThreadDump::Hold& hold : thread.holds) owners[hold.object] = thread.id;
+    for (const ThreadDump::Hold& hold : thread.holds) owners[hold.object] = &thread;
   }
   std::ostringstream out;
   out.imbue(std::locale::classic());
@@ -60,7 +70,8 @@ std::string to_string(const ThreadDump& dump) {
   for (const ThreadDump::Deadlock& cycle : dump.deadlocks) {
     out << "deadlock:\n";
     for (const ThreadDump::Link& link : cycle) {
-      out << "  thread " << link.thread << " needs " << link.object << ", held by thread " << link.owner << '\n';
+      out << "  " << title_of(dump, link.thread) << " needs " << link.object << ", held by "
+          << title_of(dump, link.owner) << '\n';
     }
   }
   return out.str();

@@ -1,4 +1,5 @@
 // Reads the registry and the side table into a ThreadDump, while other threads run.
+#include <algorithm>
 #include <fstream>
 #include <map>
 #include <mutex>
@@ -28,6 +29,8 @@ struct Block {
   bool timed;
 };
 
+using Blocks = std::map<ThreadId, Block>;
+
 template <class Visit>
 void for_each_monitor(Visit visit) {
   for (Bucket& bucket : side_table.buckets()) {
@@ -36,8 +39,8 @@ void for_each_monitor(Visit visit) {
   }
 }
 
-std::map<ThreadId, Block> read_blocks() {
-  std::map<ThreadId, Block> blocks;
+Blocks read_blocks() {
+  Blocks blocks;
   for_each_monitor([&](const Monitor& monitor) {
     const auto read_queue = [&](const QueueNode* node, Activity activity) {
       for (; node != nullptr; node = node->next)
@@ -49,26 +52,35 @@ std::map<ThreadId, Block> read_blocks() {
   return blocks;
 }
 
-ThreadDump::Thread read_thread(const ThreadState& thread) {
-  ThreadDump::Thread row;
-  row.id = thread.id;
-  row.os_id = thread.os_id;
-  std::map<const Word*, std::size_t> places;
-  const auto add_hold = [&](const Word* object) {
-    if (object == nullptr) return;  // A running thread's count may be seen before its entry.
-    const auto [place, is_new] = places.try_emplace(object, row.holds.size());
-    if (is_new) row.holds.push_back({address_of(object), 0});
-    ++row.holds[place->second].count;
-  };
-  if (thread.stack != nullptr) thread.stack->for_each_index([&](std::size_t at) { add_hold(thread.stack->at(at)); });
-  thread.guards.for_each(add_hold);
-  return row;
+void add_thin_hold(ThreadDump::Thread& row, const Word* object) {
+  if (object == nullptr) return;  // A running thread's count may be seen before its entry.
+  const auto hold = std::ranges::find(row.holds, address_of(object), &ThreadDump::Hold::object);
+  ++(hold != row.holds.end() ? *hold : row.holds.emplace_back(ThreadDump::Hold{address_of(object), 0})).count;
 }
 
-Rows read_holds() {
+void add_thin_holds(ThreadDump::Thread& row, const LockStack& stack) {
+  stack.for_each_index([&](std::size_t index) { add_thin_hold(row, stack.at(index)); });
+}
+
+void read_record(const ThreadState& record, const Blocks& blocks, Rows& rows) {
+  ThreadDump::Thread& row = rows[record.id];
+  row.id = record.id;
+  row.os_id = record.os_id;
+  row.is_fiber = record.is_fiber;
+  add_thin_holds(row, record.set_aside);
+  record.guards.for_each([&](const Word* object) { add_thin_hold(row, object); });
+  if (record.stack == nullptr) return;
+  const ThreadState* fiber = record.partner();
+  if (fiber == nullptr) return add_thin_holds(row, *record.stack);
+  // The thread may have switched since, and another fiber's holds must not count for one that is blocked.
+  // Scenario: dump_races_fiber_switch.
+  if (fiber->is_fiber && !blocks.contains(fiber->id)) add_thin_holds(rows[fiber->id], *record.stack);
+}
+
+Rows read_holds(const Blocks& blocks) {
   Rows rows;
-  thread_registry.for_each_record([&](const ThreadState& thread) {
-    if (thread.id != no_thread) rows[thread.id] = read_thread(thread);
+  thread_registry.for_each_record([&](const ThreadState& record) {
+    if (record.id != no_thread) read_record(record, blocks, rows);
   });
   for_each_monitor([&](const Monitor& monitor) {
     if (monitor.owner == no_thread || monitor.owner == anonymous_owner) return;
@@ -89,7 +101,7 @@ Rows read_rows() {
   // Under this lock no thread comes or goes, and no object moves.
   const std::lock_guard hold(thread_registry.lock);
   const auto before = read_blocks();
-  Rows rows = read_holds();
+  Rows rows = read_holds(before);
   for (const auto& [id, block] : read_blocks()) {
     ThreadDump::Thread& row = rows[id];
     row.activity = block.activity;

@@ -12,7 +12,7 @@
 
 namespace fastlock_internal {
 
-// unlock() touches the lock after it has released it, so it must have static storage.
+// unlock() touches the lock after it has released it, so it must never be freed.
 class InternalLock {
  public:
   void lock() {
@@ -40,10 +40,8 @@ class InternalLock {
   }
 
   [[gnu::noinline]] void lock_contended() {
-    for (unsigned tries = 0; tries < spin_limits.internal_lock; ++tries) {
-      spin_pause();
-      if (state_.load(std::memory_order_relaxed) == free && try_take()) return;
-    }
+    const auto taken = [this] { return state_.load(std::memory_order_relaxed) == free && try_take(); };
+    if (spin_until(spin_limits.internal_lock, taken)) return;
     // Scenario: deflation_races_enter.
     while (state_.exchange(has_sleepers, std::memory_order_acquire) != free) {
       futex_wait(state_, has_sleepers, Deadline::never());

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "settings.hpp"
+#include "thread/fiber.hpp"
 #include "thread/fork.hpp"
 
 namespace fastlock_internal {
@@ -46,6 +47,21 @@ ThreadState& take_spare() {
   return spare;
 }
 
+// A first hash comes here with no lock held. Scenario: first_hashes_differ.
+ThreadId next_id() { return last_thread_id.fetch_add(1, std::memory_order_relaxed) + 1; }
+
+void give_to(ThreadState& record, ThreadId id) {
+  record.parker.drop_permit();
+  record.id = id;
+  record.interrupt.store(ThreadState::interrupt_word(id, false), std::memory_order_relaxed);
+}
+
+// Their locks stay held.
+void drop_holds_set_aside(ThreadState& record) {
+  LockStack dropped;
+  record.set_aside.move_to(dropped);
+}
+
 void on_thread_exit(void* record);
 
 // Asks for a call of on_thread_exit() in the thread's next round of key destructors.
@@ -60,6 +76,7 @@ bool arm_exit_key(ThreadState& self) {
 
 void on_thread_exit(void* record) {
   auto& self = *static_cast<ThreadState*>(record);
+  if (this_thread.state != &self) unmount(*this_thread.state, self);
   const std::lock_guard hold(thread_registry.lock);
   // Stay for one more round, since the program's own key destructors may lock, wait and be interrupted.
   if (!this_thread.ending) {
@@ -78,10 +95,7 @@ void on_thread_exit(void* record) {
 
 }  // namespace
 
-ThreadId assign_thread_id() {
-  // A first hash comes here with no lock held. Scenario: first_hashes_differ.
-  return this_thread.id = last_thread_id.fetch_add(1, std::memory_order_relaxed) + 1;
-}
+ThreadId assign_thread_id() { return this_thread.id = next_id(); }
 
 ThreadState& attach() {
   const bool lightweight = settings().mode == fastlock::Mode::lightweight;
@@ -93,10 +107,8 @@ ThreadState& attach() {
     make_spare(self);
     throw std::bad_alloc();
   }
-  self.parker.drop_permit();
-  self.id = current_thread_id();
+  give_to(self, current_thread_id());
   self.os_id = gettid();
-  self.interrupt.store(ThreadState::interrupt_word(self.id, false), std::memory_order_relaxed);
   // An ending thread may get no further round of destructors, so the registry must not point into its storage.
   if (!this_thread.ending) {
     self.stack = &lock_stack;
@@ -106,14 +118,38 @@ ThreadState& attach() {
   return self;
 }
 
+ThreadState& add_fiber() {
+  install_fork_handlers();
+  const std::lock_guard hold(thread_registry.lock);
+  ThreadState& fiber = take_spare();
+  give_to(fiber, next_id());
+  fiber.os_id = 0;
+  fiber.is_fiber = true;
+  return fiber;
+}
+
+void remove_fiber(ThreadState& fiber) {
+  const std::lock_guard hold(thread_registry.lock);
+  drop_holds_set_aside(fiber);
+  fiber.is_fiber = false;
+  make_spare(fiber);
+}
+
 [[gnu::noinline]] bool is_current_thread(const ThreadState& thread) { return this_thread.state == &thread; }
 
 void forget_other_threads_after_fork() {
-  thread_registry.for_each_record([](ThreadState& thread) {
-    if (&thread == this_thread.state) {
-      thread.os_id = gettid();
-    } else if (thread.id != no_thread) {
-      make_spare(thread);
+  thread_registry.for_each_record([](ThreadState& record) {
+    record.parker.forget_unparkers_after_fork();
+    if (this_thread.state != nullptr && (&record == this_thread.state || record.partner() == this_thread.state)) {
+      if (!record.is_fiber) record.os_id = gettid();
+      return;
+    }
+    record.set_partner(nullptr);
+    if (record.is_fiber) {
+      record.in_hook = false;  // So that the child may destroy it.
+    } else if (record.id != no_thread) {
+      drop_holds_set_aside(record);
+      make_spare(record);
     }
   });
 }

@@ -27,7 +27,7 @@ typedef enum fastlock_status FASTLOCK_ANY_VALUE {
   FASTLOCK_ILLEGAL_MONITOR_STATE = 4,
   FASTLOCK_OUT_OF_MEMORY = 5,
   FASTLOCK_INVALID_ARGUMENT = 6, /* Also a bad FASTLOCK_MODE or FASTLOCK_VERIFY_HEAVY. */
-  FASTLOCK_INVALID_STATE = 7     /* A late fastlock_configure(), or fastlock_visit_roots() in legacy mode. */
+  FASTLOCK_INVALID_STATE = 7     /* A late fastlock_configure(), a misuse of a fiber, or what legacy mode lacks. */
 } fastlock_status;
 
 /* The enumerator's name, such as "FASTLOCK_BUSY". */
@@ -101,6 +101,26 @@ FASTLOCK_EXPORT fastlock_status fastlock_current_thread(fastlock_thread* thread)
 FASTLOCK_EXPORT uint64_t fastlock_thread_id(fastlock_thread thread) FASTLOCK_NOEXCEPT;
 FASTLOCK_EXPORT void fastlock_interrupt(fastlock_thread thread) FASTLOCK_NOEXCEPT;
 FASTLOCK_EXPORT bool fastlock_interrupted(void) FASTLOCK_NOEXCEPT;
+
+/* ---- Fibers ---- */
+
+typedef struct fastlock_fiber fastlock_fiber;
+
+/* As a fastlock::FiberParker. The deadline is on FASTLOCK_CLOCK_MONOTONIC. */
+typedef struct fastlock_fiber_parker {
+  void (*park)(void* context);
+  void (*park_until)(void* context, int64_t deadline);
+  void (*unpark)(void* context);
+} fastlock_fiber_parker;
+
+/* It copies *parker. */
+FASTLOCK_EXPORT fastlock_status fastlock_fiber_create(fastlock_fiber** fiber, const fastlock_fiber_parker* parker,
+                                                      void* context) FASTLOCK_NOEXCEPT;
+FASTLOCK_EXPORT void fastlock_fiber_destroy(fastlock_fiber* fiber) FASTLOCK_NOEXCEPT; /* It ignores null. */
+FASTLOCK_EXPORT fastlock_status fastlock_fiber_mount(fastlock_fiber* fiber) FASTLOCK_NOEXCEPT;
+FASTLOCK_EXPORT fastlock_status fastlock_fiber_unmount(fastlock_fiber* fiber) FASTLOCK_NOEXCEPT;
+FASTLOCK_EXPORT fastlock_status fastlock_fiber_handle(const fastlock_fiber* fiber,
+                                                      fastlock_thread* thread) FASTLOCK_NOEXCEPT;
 
 /* ---- The process ---- */
 

@@ -25,7 +25,7 @@ struct Options {
 
   // A thread calls these around every park, with no internal lock held. Between them it touches no header, so a
   // collector may move objects, and after_block may block until the collector is done. They must not throw, nor block
-  // on a Header, and they must return on the thread that called them.
+  // on a Header, and they must return on the thread that called them. A fiber calls its FiberParker instead.
   std::function<void()> before_block = nullptr;
   std::function<void()> after_block = nullptr;
 };
@@ -36,6 +36,7 @@ FASTLOCK_EXPORT void configure(const Options& options);
 
 // Replaces each object address that the library has stored by forward(address), which may get the same old address more
 // than once. Every other thread must be outside the library, or between before_block and after_block.
+// Every other fiber must be outside it too, or parked.
 //
 // forward must not throw. It runs under the library's internal locks, so it may read a header's payload, state and
 // assigned hash, and call nothing else here. Throws std::logic_error in Mode::legacy.

@@ -35,6 +35,7 @@ struct ThreadDump {
     bool timed = false;              // That block or wait has a deadline.
     bool approximate = true;         // The thread ran during the dump, so this row may mix different moments.
     std::vector<Hold> holds;
+    bool is_fiber = false;  // Then it has no os_id and no name.
   };
 
   // `thread` is blocked, with no deadline, on an object that `owner` holds.
@@ -47,7 +48,7 @@ struct ThreadDump {
   // A cycle: each link's owner is the next link's thread. It starts at its lowest id.
   using Deadlock = std::vector<Link>;
 
-  std::vector<Thread> threads;  // By id. A thread is known from its first lock.
+  std::vector<Thread> threads;  // By id. A thread is known from its first lock, and a fiber from the start.
   std::vector<Deadlock> deadlocks;
 };
 

@@ -11,7 +11,7 @@ struct ThreadState;
 
 namespace fastlock {
 
-// Names a thread. It may be copied freely, and may outlive the thread.
+// Names a thread or a fiber. It may be copied freely, and may outlive the thread.
 class ThreadHandle {
  public:
   // Names no thread.
@@ -30,6 +30,8 @@ class ThreadHandle {
   friend bool operator==(const ThreadHandle& left, const ThreadHandle& right) noexcept { return left.id_ == right.id_; }
 
  private:
+  friend class Fiber;
+
   fastlock_internal::ThreadState* state_ = nullptr;
   std::uint64_t id_ = 0;
 };

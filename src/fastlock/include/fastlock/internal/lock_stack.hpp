@@ -58,6 +58,17 @@ struct LockStack {
     return removed;
   }
 
+  // Needs the other to be empty. It leaves no old entry behind, which a dump could take for a hold.
+  void move_to(LockStack& other) {
+    if (is_empty()) return;
+    other.set_top(top());
+    for (std::size_t index = top(); index < capacity; ++index) {
+      other.set(index, at(index));
+      set(index, nullptr);
+    }
+    set_top(capacity);
+  }
+
   // Calls visit(index) for each entry, oldest first.
   template <class Visit>
   void for_each_index(Visit visit) const {
