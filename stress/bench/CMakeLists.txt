@@ -16,18 +16,19 @@ endif()
 
 find_package(benchmark REQUIRED)
 find_package(absl REQUIRED)
+find_package(Boost REQUIRED CONFIG COMPONENTS fiber)
 find_library(nsync_library nsync_cpp REQUIRED)
 
 # Users of the library's headers that leave the choice of static or shared to the program.
 add_library(headers INTERFACE)
 target_include_directories(headers INTERFACE $<TARGET_PROPERTY:fastlock,INTERFACE_INCLUDE_DIRECTORIES>)
 
-add_library(workloads OBJECT native/main.cpp native/process.cpp)
+add_library(workloads OBJECT native/fibers.cpp native/main.cpp native/process.cpp)
 # Otherwise an edit moves every later loop across cache lines, and changes its time.
 target_compile_options(workloads PRIVATE -falign-functions=64 -falign-loops=64)
 # The peers are shared libraries, and this is the cheapest call into one.
 target_compile_options(workloads PRIVATE -fno-plt)
-target_link_libraries(workloads PUBLIC headers benchmark::benchmark absl::synchronization ${nsync_library})
+target_link_libraries(workloads PUBLIC headers benchmark::benchmark absl::synchronization Boost::fiber ${nsync_library})
 
 add_library(fastlock_shared SHARED $<TARGET_OBJECTS:fastlock>)
 fastlock_link_as_shared_library(fastlock_shared)

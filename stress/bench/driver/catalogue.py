@@ -11,8 +11,9 @@ PLAIN_MUTEXES = ("mutex", "nsync", "absl")
 HOTSPOTS = ("hotspot17", "hotspot25")
 CONDITION_VARIABLES = ("condvar", "condvar-late")
 LOCK_PEERS = (*PLAIN_MUTEXES, "recursive_mutex", *HOTSPOTS)
-PEERS = (*LOCK_PEERS, *CONDITION_VARIABLES)
-LOCKS = (*MODES, *INTERFACES, "floor", *PEERS)
+PEERS = (*LOCK_PEERS, *CONDITION_VARIABLES, "boost-fiber")
+SKETCH = "plain-unlock"
+LOCKS = (*MODES, *INTERFACES, "floor", SKETCH, *PEERS)
 
 MAX_BYTES_PER_MONITOR = 192
 
@@ -48,10 +49,11 @@ class Comparison:
 def contention(threads: int, section_ns: int) -> Workload:
     name = f"contended-{threads}-{'1us' if section_ns else 'short'}"
     title = f"{threads} threads, {'1 µs' if section_ns else 'short'}"
-    return Workload(name, name, title, "contended", (*MODES, *LOCK_PEERS), threads, section_ns, threaded=True)
+    return Workload(name, name, title, "contended", (*MODES, SKETCH, *LOCK_PEERS), threads, section_ns, threaded=True)
 
 
 _WAITING = (*MODES, *CONDITION_VARIABLES, "nsync", "absl", *HOTSPOTS)
+_ON_FIBERS = (SUBJECT, "boost-fiber")
 _RECURSIVE_PEERS = ("recursive_mutex", *HOTSPOTS)
 _CONTENDED = [contention(threads, section_ns) for section_ns in (0, 1000) for threads in (2, 8, 64)]
 
@@ -59,7 +61,11 @@ WORKLOADS = {
     workload.name: workload
     for workload in (
         Workload(
-            "uncontended", "uncontended", "uncontended", "uncontended", (*MODES, *INTERFACES, "floor", *LOCK_PEERS)
+            "uncontended",
+            "uncontended",
+            "uncontended",
+            "uncontended",
+            (*MODES, *INTERFACES, "floor", SKETCH, *LOCK_PEERS),
         ),
         Workload("quiet", "quiet", "quiet after contention", "quiet", (*MODES, *LOCK_PEERS)),
         Workload("reentry", "reentry", "re-entry", "reentry", (*MODES, *_RECURSIVE_PEERS)),
@@ -69,6 +75,11 @@ WORKLOADS = {
         Workload("notify-all", "notify-all", "notify_all, 64 waiters", "notify-all", _WAITING, 64, threaded=True),
         Workload("held-100k", "held", "100,000 held", "held", MODES, 100_000),
         Workload("held-1m", "held", "1,000,000 held", "held", MODES, 1_000_000),
+        Workload("inflated-1", "inflated", "4,096 inflated, 1 thread", "inflated", (SUBJECT,), 1, threaded=True),
+        Workload("inflated-64", "inflated", "4,096 inflated, 64 threads", "inflated", (SUBJECT,), 64, threaded=True),
+        Workload("fiber-switch", "fibers", "fiber switch", "fiber-switch", (SUBJECT,)),
+        Workload("fibers", "fibers", "64 fibers", "fibers", _ON_FIBERS, 64, threaded=True),
+        Workload("fibers-holding", "fibers", "64 fibers, holder yields", "fibers", _ON_FIBERS, 64, 1000, threaded=True),
     )
 }
 
@@ -77,14 +88,21 @@ COMPARISONS = (
     Comparison("uncontended", PLAIN_MUTEXES, 1.05),
     Comparison("uncontended", ("recursive_mutex",), 0.9),
     Comparison("uncontended", HOTSPOTS, 0.9),
-    *(Comparison("uncontended", (SUBJECT,), None, lock=interface) for interface in INTERFACES),
+    *(Comparison("uncontended", (SUBJECT,), 1.15 if each == "c" else None, lock=each) for each in INTERFACES),
     Comparison("quiet", (SUBJECT,), 1.1, base_workload="uncontended"),
     Comparison("reentry", _RECURSIVE_PEERS, 1.0),
     Comparison("million", LOCK_PEERS, 0.9),
     *(Comparison(each.name, LOCK_PEERS, 1.0 if each.section_ns else 1.5, throughput=True) for each in _CONTENDED),
     Comparison("ping-pong", CONDITION_VARIABLES, 1.0),
-    Comparison("notify-all", CONDITION_VARIABLES, 1.0),
+    Comparison("notify-all", CONDITION_VARIABLES, 0.9),
     Comparison("held-1m", (SUBJECT,), 3.0, base_workload="held-100k"),
+    Comparison("inflated-64", (SUBJECT,), None, base_workload="inflated-1"),
+    Comparison("fibers", ("boost-fiber",), 0.5),
+    Comparison("fibers-holding", ("boost-fiber",), None),
+    *(
+        Comparison(name, (SUBJECT,), None, lock=SKETCH)
+        for name in ("uncontended", "contended-8-short", "contended-8-1us")
+    ),
 )
 
 ROWS = (*dict.fromkeys(workload.row for workload in WORKLOADS.values()), "instructions", "explorer")

@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "contended.hpp"
+#include "fibers.hpp"
 #include "held.hpp"
 #include "locks.hpp"
 #include "one_thread.hpp"
+#include "plain_unlock.hpp"
 #include "waiting.hpp"
 
 namespace bench {
@@ -44,11 +46,18 @@ void add_waiting(std::vector<Entry>& entries, const char* lock) {
 }
 
 std::vector<Entry> all_entries() {
-  std::vector<Entry> entries{
-      {"calibration", "none", calibration},       {"uncontended", "floor", uncontended<Floor>},
-      {"scattered", "floor", scattered<Floor>},   {"uncontended", "c", uncontended<CInterface>},
-      {"reentry", "fastlock", reentry<Fastlock>}, {"reentry", "recursive_mutex", reentry<RecursiveMutex>},
-      {"held", "fastlock", held, Timing::own}};
+  std::vector<Entry> entries{{"calibration", "none", calibration},
+                             {"uncontended", "floor", uncontended<Floor>},
+                             {"scattered", "floor", scattered<Floor>},
+                             {"uncontended", "c", uncontended<CInterface>},
+                             {"reentry", "fastlock", reentry<Fastlock>},
+                             {"reentry", "recursive_mutex", reentry<RecursiveMutex>},
+                             {"held", "fastlock", held, Timing::own},
+                             {"inflated", "fastlock", inflated, Timing::own},
+                             {"fiber-switch", "fastlock", fiber_switch},
+                             {"fibers", "fastlock", fastlock_fibers, Timing::own},
+                             {"fibers", "boost-fiber", boost_fibers, Timing::own}};
+  add_exclusion<PlainUnlock>(entries, "plain-unlock");
   add_exclusion<Fastlock>(entries, "fastlock");
   add_exclusion<Mutex>(entries, "mutex");
   add_exclusion<RecursiveMutex>(entries, "recursive_mutex");
@@ -90,6 +99,7 @@ void run(const std::vector<std::string>& arguments) {
   if (parameters.seconds == 0 || parameters.count == 0)
     throw std::invalid_argument("SECONDS and COUNT must be above 0");
 
+  if (entry.lock == "plain-unlock") PlainUnlock::prepare_process();
   // Debian builds Abseil with it on.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   // glibc leaves out its atomics in a process that has never had a second thread.

@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+#include <fastlock/fiber.hpp>
+
 #include "process.hpp"
 #include "workload.hpp"
 
@@ -35,6 +37,20 @@ void reentry(benchmark::State& state, const Parameters&) {
   alignas(own_lines) static Lock lock;
   const typename Lock::Held outer(lock);
   time_pairs(state, lock);
+}
+
+// An iteration mounts and unmounts a fiber that holds no lock.
+inline void fiber_switch(benchmark::State& state, const Parameters&) {
+  struct Unused final : fastlock::FiberParker {
+    void park() noexcept override {}
+    void park_until(std::chrono::steady_clock::time_point) noexcept override {}
+    void unpark() noexcept override {}
+  } parker;
+  fastlock::Fiber fiber(parker);
+  for ([[maybe_unused]] auto iteration : state) {
+    fiber.mount();
+    fiber.unmount();
+  }
 }
 
 // A lock on which another thread has blocked.
