@@ -200,5 +200,6 @@ function(fastlock_finish_cross_build)
   fastlock_for_each_target(${CMAKE_SOURCE_DIR} fastlock_adjust_target)
 endfunction()
 
-cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL fastlock_finish_cross_build)
+# Deferred twice, so that it comes after the project's own deferred calls.
+cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL cmake_language DEFER CALL fastlock_finish_cross_build)
 cmake_policy(POP)
