@@ -67,3 +67,28 @@ machine x86_64 0
 tool apt-get true
 expect_status 2
 expect_text output "their packages did not supply them"
+
+# The explorer's libraries are installed unasked, but only `explorer` and `test` cannot do without them.
+echo "explorer $scratch/bin/emulator emulator-dev" >>ci/packages.txt
+machine x86_64 0
+expect_status 2 --no-install
+expect_text output "emulator (Debian package emulator-dev)"
+expect_status 0
+expect_text output "Installing: emulator-dev"
+expect_text output "warning: the above are missing, and their packages did not supply them"
+[[ $(grep -c update calls) == 1 ]] || fail "apt-get update did not run once: $(cat calls)"
+expect_status 0 --no-install
+expect_text output "warning: the above are missing, and --no-install was given"
+tool apt-cache true
+expect_status 0
+expect_text output "warning: the above are missing, and this release offers no package named emulator-dev"
+rm bin/apt-get
+expect_status 0
+expect_text output "emulator (Debian package emulator-dev)"
+for group in explorer test; do
+  expect_status 2 $group
+  expect_text output "emulator (Debian package emulator-dev)"
+done
+touch bin/emulator
+expect_status 0 explorer
+[[ ! -s output ]] || fail "it warns of a library that is there: $(cat output)"

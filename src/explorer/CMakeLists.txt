@@ -1,5 +1,10 @@
 # The explorer. It is a program of its own, fastlock-explorer, because it links Unicorn (GPLv2).
 include(dependencies.cmake)
+if(fastlock_explorer_lacks)
+  list(JOIN fastlock_explorer_lacks ", " lacks)
+  message(WARNING "The explorer is not built, because this machine lacks: ${lacks}.")
+  return()
+endif()
 
 function(fastlock_explorer_sources out)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})

@@ -4,6 +4,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Object.h>
 #include <llvm-c/Target.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/MC/MCAsmBackend.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCCodeEmitter.h>
@@ -72,6 +73,26 @@ struct Tables {
   std::unique_ptr<llvm::MCInstrInfo> instructions;
   llvm::MCContext context;
 };
+
+llvm::MCStreamer* new_streamer(Tables& tables, llvm::raw_pwrite_stream& stream) {
+  const llvm::Target& target = tables.target;
+  std::unique_ptr<llvm::MCAsmBackend> backend(
+      target.createMCAsmBackend(*tables.subtarget, *tables.registers, tables.options));
+  auto writer = backend->createObjectWriter(stream);
+#if LLVM_VERSION_MAJOR >= 15
+  std::unique_ptr<llvm::MCCodeEmitter> emitter(target.createMCCodeEmitter(*tables.instructions, tables.context));
+#else
+  std::unique_ptr<llvm::MCCodeEmitter> emitter(
+      target.createMCCodeEmitter(*tables.instructions, *tables.registers, tables.context));
+#endif
+#if LLVM_VERSION_MAJOR >= 19
+  return target.createMCObjectStreamer(tables.triple, tables.context, std::move(backend), std::move(writer),
+                                       std::move(emitter), *tables.subtarget);
+#else
+  return target.createMCObjectStreamer(tables.triple, tables.context, std::move(backend), std::move(writer),
+                                       std::move(emitter), *tables.subtarget, false, false, false);
+#endif
+}
 
 template <typename Handle>
 auto owned(Handle* handle, void (*dispose)(Handle*)) {
@@ -149,10 +170,15 @@ Disassembly Disassembler::disassemble(std::span<const std::uint8_t> code) const 
     if (!operand.isReg() || operand.getReg() == 0) continue;
     (i < description.getNumDefs() ? result.outputs : result.inputs).emplace_back(name(operand.getReg()));
   }
-  for (unsigned i = 0; i < description.getNumImplicitUses(); ++i)
-    result.inputs.emplace_back(name(description.getImplicitUses()[i]));
-  for (unsigned i = 0; i < description.getNumImplicitDefs(); ++i)
-    result.outputs.emplace_back(name(description.getImplicitDefs()[i]));
+#if LLVM_VERSION_MAJOR >= 16
+  const auto uses = description.implicit_uses();
+  const auto definitions = description.implicit_defs();
+#else
+  const std::span uses(description.getImplicitUses(), description.getNumImplicitUses());
+  const std::span definitions(description.getImplicitDefs(), description.getNumImplicitDefs());
+#endif
+  for (const unsigned id : uses) result.inputs.emplace_back(name(id));
+  for (const unsigned id : definitions) result.outputs.emplace_back(name(id));
   return result;
 }
 
@@ -204,14 +230,7 @@ Assembly assemble_with_labels(const Isa& isa, const std::string& source) {
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
-  std::unique_ptr<llvm::MCAsmBackend> backend(
-      tables.target.createMCAsmBackend(*tables.subtarget, *tables.registers, tables.options));
-  auto writer = backend->createObjectWriter(stream);
-  std::unique_ptr<llvm::MCCodeEmitter> emitter(
-      tables.target.createMCCodeEmitter(*tables.instructions, *tables.registers, tables.context));
-  const std::unique_ptr<llvm::MCStreamer> streamer(
-      tables.target.createMCObjectStreamer(tables.triple, tables.context, std::move(backend), std::move(writer),
-                                           std::move(emitter), *tables.subtarget, false, false, false));
+  const std::unique_ptr<llvm::MCStreamer> streamer(new_streamer(tables, stream));
   const std::unique_ptr<llvm::MCAsmParser> parser(
       llvm::createMCAsmParser(tables.sources, tables.context, *streamer, *tables.syntax));
   const std::unique_ptr<llvm::MCTargetAsmParser> target_parser(

@@ -31,7 +31,8 @@ struct ThreadLocal {
 // The program's segment of them ends at the thread pointer on x86, starts there on RISC-V, and follows a header on Arm.
 std::vector<ThreadLocal> thread_locals_of(const llvm::object::ObjectFile* object) {
   const auto* elf = llvm::dyn_cast_or_null<llvm::object::ELF64LEObjectFile>(object);
-  const auto segments = elf ? llvm::expectedToOptional(elf->getELFFile().program_headers()) : llvm::None;
+  if (!elf) return {};
+  const auto segments = llvm::expectedToOptional(elf->getELFFile().program_headers());
   if (!segments) return {};
   const auto* segment = llvm::find_if(*segments, [](const auto& each) { return each.p_type == llvm::ELF::PT_TLS; });
   if (segment == segments->end() || segment->p_align == 0 || segment->p_vaddr % segment->p_align != 0) return {};

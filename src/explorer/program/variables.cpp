@@ -138,7 +138,8 @@ llvm::SmallVector<std::uint8_t, 4> location_at(Die variable, std::uint64_t pc) {
 
 llvm::ArrayRef<std::uint8_t> expression_of(Die die, Attribute attribute) {
   const auto value = die.find(attribute);
-  const auto bytes = value ? value->getAsBlock() : llvm::None;
+  if (!value) return {};
+  const auto bytes = value->getAsBlock();
   return bytes ? *bytes : llvm::ArrayRef<std::uint8_t>();
 }
 

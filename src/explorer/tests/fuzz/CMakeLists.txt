@@ -4,6 +4,10 @@ project(fastlock_fuzz LANGUAGES C CXX)  # LLVM's package runs checks in C.
 # In one link, LLVM's code would call this build's sanitized copies of its inline functions.
 set(fastlock_shared_llvm ON)
 include(../../dependencies.cmake)
+if(fastlock_explorer_lacks)
+  list(JOIN fastlock_explorer_lacks ", " lacks)
+  message(FATAL_ERROR "The fuzzers need: ${lacks}.")
+endif()
 add_subdirectory(../../../base base)
 
 set(folders core isa files program memory kernel kernel/io kernel/signals machine machine/* search search/* litmus)
