@@ -5,7 +5,7 @@ source "$(dirname "$0")/../toolchains/cmake/script_test.sh"
 mkdir -p "$scratch"/{checkout,bin,apt/parts,roots}
 cp -r "$(dirname "$0")/../ci" "$(dirname "$0")/../toolchains" "$scratch/checkout"
 cd "$scratch"
-sed -i "s|/etc/os-release|$scratch/os-release|" checkout/ci/common.sh
+sed -i "s|/etc/os-release|$scratch/os-release|" checkout/ci/{common.sh,sysroot}
 echo VERSION_CODENAME=bookworm >os-release
 echo "deb file:/one stable main" | tee apt/sources.list apt/parts/{a.list,off.list.disabled} >/dev/null
 echo "Types: deb" >apt/parts/b.sources
@@ -125,6 +125,19 @@ expect_status 0 riscv64 roots/new libck-dev
 expect_text calls "--architectures=riscv64 --include=libc6-dev,libck-dev,libstdc++6 trixie"
 expect_refusal "not of trixie arm64" arm64 roots/arm libck-dev
 
+# Ubuntu's mirror has neither Debian's releases nor every architecture.
+printf '%s\n' ID=ubuntu VERSION_CODENAME=noble >os-release
+echo "noble main file:/ubuntu/" >apt/indexes
+rm -r checkout/build/jdk/aarch64
+script=jdk expect_status 0 aarch64
+expect_text calls "--keyring=/usr/share/keyrings/debian-archive-keyring.gpg"
+[[ $(tail -n 1 calls) == *" trixie $scratch/checkout/build/jdk/aarch64.unfinished."?????? ]] ||
+  fail "ci/jdk named a source: $(cat calls)"
+expect_status 0 arm64 roots/noble libck-dev
+[[ $(tail -n 1 calls) == *"--components=main,universe "*" noble $scratch/roots/noble.unfinished."?????? ]] ||
+  fail "the components or the sources are wrong: $(cat calls)"
+
+echo VERSION_CODENAME=trixie >os-release
 rm apt/sources.list apt/parts/{a.list,b.sources}
 expect_refusal "apt has no sources" arm64 roots/other libck-dev
 : >os-release
