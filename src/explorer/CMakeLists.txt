@@ -25,6 +25,9 @@ add_library(fastlock_explorer_engine STATIC ${sources} ${kernel} ${files})
 target_link_libraries(fastlock_explorer_engine PUBLIC fastlock_base Threads::Threads PRIVATE fastlock_llvm fastlock_unicorn)
 target_compile_options(fastlock_explorer_engine PRIVATE -O2 -g1)
 target_link_options(fastlock_explorer_engine INTERFACE LINKER:--wrap=mmap64)  # See machine/cpu/near_translations.cpp.
+foreach(cpu x86_64 aarch64 riscv64)  # See machine/cpu/unsynced_hooks.cpp.
+  target_link_options(fastlock_explorer_engine INTERFACE LINKER:--wrap=cpu_restore_state_${cpu})
+endforeach()
 list(FILTER sources EXCLUDE REGEX "/machine_code\\.cpp$")
 foreach(group sources kernel files)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})

@@ -14,7 +14,7 @@ struct Revision {
   unsigned number;
   // Files, signal handlers, fork, marks and Linux's own answers. Otherwise those of kernel/first_revision.cpp.
   bool whole_kernel = false;
-  bool pinned_cpu = false;            // x86-64-v2 with BMI, and a syscall that clobbers. Otherwise Unicorn's default.
+  bool pinned_cpu = false;            // x86-64-v2 with BMI, and a syscall that clobbers. Otherwise Unicorn 2.0's own.
   bool computing_takes_time = false;  // The clock advances when a thread has used up its quantum.
   bool watches_sleepers = false;      // Threads that keep sleeping and looking are a livelock.
   bool hashes_own_stores = false;     // The state of a thread that may hang counts its buffered stores.

@@ -22,6 +22,7 @@ std::string register_name(unsigned slot) { return concat("X", slot); }
 
 unsigned slot_of(std::string_view name) {
   if (name == "XZR" || name == "WZR") return no_register;
+  if (name == "FPCR" || name == "FPSR") return no_register;  // Only some versions of LLVM list them.
   if (name == "FP") return 29;
   if (name == "LR") return 30;
   if (name == "SP" || name == "WSP") return 31;
@@ -233,6 +234,8 @@ Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_
     decode_barrier(word, instruction);
   } else if (is(0xfffff01f, 0xd503201f)) {  // Hints, of which 1 to 3 are yield, wfe and wfi.
     if (field(word, 11, 5) >= 1 && field(word, 11, 5) <= 3) instruction.operation = Operation::pause;
+    // To the emulated CPUs it is a nop, as it is to LLVM 14.
+    if (disassembly.opcode == "CHKFEAT") instruction.reads = instruction.writes = instruction.loaded = 0;
   } else if (is(0xffc00000, 0xd5000000)) {
     decode_system(word, instruction);
   } else if (is(0x1e000000, 0x04000000) || is(0xff000000, 0xd4000000)) {  // SVE, and calls to a hypervisor or debugger.

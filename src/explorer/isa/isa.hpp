@@ -140,6 +140,7 @@ bool arm_condition_holds(unsigned condition, std::uint64_t flags);
 
 // What cpuid gives in eax, ebx, ecx and edx.
 std::array<std::uint32_t, 4> x86_identity(std::uint32_t leaf, std::uint32_t subleaf);
+std::array<std::uint32_t, 4> first_x86_identity(std::uint32_t leaf, std::uint32_t subleaf);  // Without pinned_cpu.
 
 inline constexpr std::array<std::uint8_t, 32> registers_in_order{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
                                                                  11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,

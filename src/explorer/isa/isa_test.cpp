@@ -44,6 +44,33 @@ TEST(Decoder, KnowsTheInstructionsThatAreAlwaysIllegal) {
   EXPECT_EQ(decoded(riscv64, ".word 0xffffffff").operation, Operation::trap);
 }
 
+TEST(Decoder, RefusesWhatOnlySomeVersionsOfTheEmulatorRun) {
+  for (const char* source : {"movbeq (%rax), %rdx", "pclmulqdq $1, %xmm1, %xmm0", "xsave (%rbx)", "wrfsbase %rax"})
+    EXPECT_EQ(decoded(x86_64, source).operation, Operation::unsupported) << source;
+  EXPECT_EQ(decoded(x86_64, "crc32w (%rax), %edx").operation,
+            Operation::ordinary);  // It differs from movbe by a prefix.
+}
+
+// A schedule depends on each instruction's registers, and LLVM's versions do not list the same ones.
+TEST(Decoder, GivesTheSameWithEveryVersionOfLlvm) {
+  EXPECT_EQ(decoded(aarch64, "scvtf d0, x11, #53").reads, only(11));
+  EXPECT_EQ(decoded(aarch64, "hint #40").writes, 0U);
+  for (const auto& [isa, expected] : {std::pair{&aarch64, 0x2aae1fc66143475bULL}, {&riscv64, 0xb6c59b48e6b52361ULL}}) {
+    const Disassembler disassembler(*isa);
+    std::uint64_t hash = 0;
+    for (std::uint64_t seed = 1; seed <= 50'000; ++seed) {
+      const auto word = static_cast<std::uint32_t>(mix(seed));
+      const Instruction each = isa->decode(disassembler, {reinterpret_cast<const std::uint8_t*>(&word), sizeof word});
+      if (each.operation == Operation::unsupported) continue;
+      for (const std::uint64_t part : std::initializer_list<std::uint64_t>{
+               static_cast<std::uint64_t>(each.operation), each.reads, each.writes, each.loaded, each.addressing,
+               each.late.slot, each.late.signed_to, each.size, each.is_call, each.may_wait, each.may_be_late})
+        hash = mix(hash + part + 1);
+    }
+    EXPECT_EQ(hash, expected) << isa->name << ". A change to a decoder's answers needs a new revision";
+  }
+}
+
 TEST(Decoder, KnowsX86LockedInstructions) {
   for (const char* source : {"lock cmpxchgw %cx, %fs:(%rdi)", "xchgb %al, (%rdi)", "lock cmpxchg16b (%rdi)"}) {
     EXPECT_TRUE(decoded(x86_64, source).order.locked) << source;

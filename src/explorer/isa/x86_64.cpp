@@ -45,6 +45,10 @@ constexpr std::string_view privileged[] = {"CLI",     "STI",     "LGDT",    "LID
                                            "LMSW",    "CLTS",    "INVD",    "INVLPG", "WBINVD", "SWAPGS",
                                            "MOV64cr", "MOV64rc", "MOV64dr", "MOV64rd"};
 
+// Unicorn 2.1 has these and 2.0 does not. With them, a replay would run on only some machines.
+constexpr std::string_view only_in_later_emulators[] = {"MOVBE",  "PCLMUL",   "XSAVE",    "XRSTOR",   "XGETBV",
+                                                        "XSETBV", "RDFSBASE", "RDGSBASE", "WRFSBASE", "WRGSBASE"};
+
 // machine/x86_repairs.cpp says what is wrong with each.
 bool needs_repair(const Disassembly& disassembly) {
   constexpr std::string_view always[] = {"POPCNT", "BLSI32", "BLSI64", "BEXTR32", "BEXTR64", "BZHI",
@@ -76,7 +80,9 @@ Instruction decode(const Disassembler& disassembler, std::span<const std::uint8_
   if (rule != std::end(rules)) instruction.operation = rule->operation;
   if (needs_repair(disassembly)) instruction.operation = Operation::repaired;
   const auto is_this = [&](std::string_view prefix) { return opcode.starts_with(prefix); };
-  if (opcode.empty() || std::ranges::any_of(privileged, is_this)) instruction.operation = Operation::unsupported;
+  if (opcode.empty() || std::ranges::any_of(privileged, is_this) ||
+      std::ranges::any_of(only_in_later_emulators, is_this))
+    instruction.operation = Operation::unsupported;
 
   // The prefixes of lock elision also stand alone, before a locked instruction or a plain store.
   if (opcode == "XACQUIRE_PREFIX" || opcode == "XRELEASE_PREFIX") instruction.operation = Operation::unsupported;
@@ -122,6 +128,36 @@ std::array<std::uint32_t, 4> x86_identity(std::uint32_t leaf, std::uint32_t subl
     default:
       return {};
   }
+}
+
+// What Unicorn 2.0 answers for its default CPU. Later versions describe another.
+std::array<std::uint32_t, 4> first_x86_identity(std::uint32_t leaf, std::uint32_t subleaf) {
+  struct Row {
+    std::uint32_t leaf;
+    std::array<std::uint32_t, 4> answer;
+    std::optional<std::uint32_t> subleaf{};
+  };
+  static constexpr Row rows[] = {
+      {0, {0xd, 0x68747541, 0x444d4163, 0x69746e65}},
+      {1, {0x663, 0x800, 0x2182200, 0x7088100}},
+      {2, {1, 0, 0, 0x2c307d}},
+      {4, {0x121, 0x1c0003f, 0x3f, 1}, 0},
+      {4, {0x122, 0x1c0003f, 0x3f, 1}, 1},
+      {4, {0x143, 0x3c0003f, 0xfff, 1}, 2},
+      {5, {0, 0, 3, 0}},
+      {7, {0, 0x180108, 0, 0}, 0},
+      {0x80000000, {0x8000000a, 0x68747541, 0x444d4163, 0x69746e65}},
+      {0x80000001, {0x663, 0, 0x1031, 0xa8000000}},
+      {0x80000002, {0x554d4551, 0x72695620, 0x6c617574, 0x55504320}},
+      {0x80000003, {0x72657620, 0x6e6f6973, 0x352e3220, 0x2b}},
+      {0x80000005, {0x1ff01ff, 0x1ff01ff, 0x40020140, 0x40020140}},
+      {0x80000006, {0, 0x42004200, 0x2008140, 0}},
+      {0x80000008, {0x3028, 0, 0, 0}},
+  };
+  for (const Row& row : rows) {
+    if (row.leaf == leaf && row.subleaf.value_or(subleaf) == subleaf) return row.answer;
+  }
+  return {};
 }
 
 const Isa x86_64{

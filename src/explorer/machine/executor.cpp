@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "explorer/machine/cpu/assumptions.hpp"
 
 namespace fastlock::explorer {
 namespace {
@@ -28,7 +29,7 @@ constexpr bool is_atomic(Operation operation) {
 
 Executor::Executor(const Launch& launch, AddressSpace& space, SpinWatch& spins, SleepWatch& sleeps, Host& host)
     : launch_(launch),
-      isa_(*launch.program->isa),
+      isa_(with_checked_emulator(*launch.program->isa)),
       space_(space),
       spins_(spins),
       sleeps_(sleeps),

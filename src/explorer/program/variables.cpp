@@ -240,7 +240,7 @@ std::optional<Variables::Type> Variables::type_at(std::uint64_t address) const {
 
 std::optional<Variables::Type> Variables::type_of(const std::string& name) const {
   const auto [scope, own] = llvm::StringRef(name).rsplit("::");
-  if (scope.endswith(")") && !scope.endswith("namespace)")) return std::nullopt;  // It is in a function.
+  if (scope.take_back(1) == ")" && scope.take_back(10) != "namespace)") return std::nullopt;  // It is in a function.
   index_->find_statics();
   const Die variable = index_->by_name[own.empty() ? name : own.str()];
   return variable ? index_->type_from(declared_type(variable)) : std::nullopt;

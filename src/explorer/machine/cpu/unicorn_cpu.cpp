@@ -15,6 +15,11 @@ void check(uc_err error) {
   if (error != UC_ERR_OK) throw Error(concat("the Unicorn emulator failed: ", uc_strerror(error)));
 }
 
+// Of the library that is loaded, which may be later than its header.
+bool is_at_least(unsigned minor, unsigned patch) {
+  return uc_version(nullptr, nullptr) >= (2U << 24 | minor << 16 | patch << 8);
+}
+
 }  // namespace
 
 struct Cpu::Saved {
@@ -37,23 +42,47 @@ struct Cpu::Hooks {
     return false;
   }
 
+#if UC_API_MINOR >= 1
+  // Unicorn 2.1 would look an address up in the CPU's own way before it calls a hook, and x86 drops the top 12 bits.
+  static bool translate(uc_engine*, std::uint64_t page, uc_mem_type, uc_tlb_entry* entry, void*) {
+    *entry = {page, UC_PROT_ALL};
+    return true;
+  }
+#endif
+
+  // Unicorn 2.1 checks an atomic instruction's alignment before it announces the load, and 2.0 afterwards.
+  static void announce_misaligned(uc_engine* engine, Cpu& cpu) {
+    Address pc = 0;
+    uc_reg_read(engine, cpu.registers_.pc, &pc);
+    const auto access = cpu.registers_.faulting_atomic(cpu.memory_, pc);
+    if (!access) return;
+    const Address address = cpu.get(access->slot);
+    if ((address & ~cpu.pointer_tag_) >= limits::address_space) {
+      unmapped(engine, UC_MEM_READ_UNMAPPED, address, access->size, 0, &cpu);
+    } else {
+      cpu.announce_load_(engine, UC_MEM_READ, address, access->size, 0, &cpu);
+    }
+  }
+
+  template <auto identity>
   static int identify(uc_engine*, void* self) {
     constexpr std::array<unsigned, 4> slots{0, 3, 1, 2};
     Cpu& cpu = *static_cast<Cpu*>(self);
     const auto answer =
-        x86_identity(static_cast<std::uint32_t>(cpu.get(slots[0])), static_cast<std::uint32_t>(cpu.get(slots[2])));
+        identity(static_cast<std::uint32_t>(cpu.get(slots[0])), static_cast<std::uint32_t>(cpu.get(slots[2])));
     for (std::size_t i = 0; i < slots.size(); ++i) cpu.set(slots.at(i), answer.at(i));
     return 1;
   }
 
-  static void exception(uc_engine*, std::uint32_t number, void* self) {
+  static void exception(uc_engine* engine, std::uint32_t number, void* self) {
     Cpu& cpu = *static_cast<Cpu*>(self);
     cpu.stop();
-    if (cpu.exit_ != Exit::stopped) return;
-    cpu.exit_ = Exit::invalid_instruction;
+    Exit found = Exit::invalid_instruction;
     for (const auto& [known, exit] : cpu.registers_.exceptions) {
-      if (known == number) cpu.exit_ = exit;
+      if (known == number) found = exit;
     }
+    if (found == Exit::misaligned && is_at_least(1, 0)) announce_misaligned(engine, cpu);
+    if (cpu.exit_ == Exit::stopped) cpu.exit_ = found;
   }
 };
 
@@ -65,6 +94,8 @@ Cpu::Cpu(const Isa& isa, const CpuModel& model, const Revision& revision, std::u
       memory_(memory),
       pointer_tag_(isa.pointer_tag),
       page_size_(registers_.page_size),
+      repeats_of_split_load_(is_at_least(1, 2) ? 0 : 2),
+      announce_load_(announcers.load),
       saves_float_status_(isa.architecture == Architecture::riscv64 && revision.keeps_float_status),
       engine_(nullptr, [](uc_engine* engine) { uc_close(engine); }) {
   static std::mutex set_up;  // Unicorn fills some global tables as it sets an engine up.
@@ -75,9 +106,9 @@ Cpu::Cpu(const Isa& isa, const CpuModel& model, const Revision& revision, std::u
   if (isa.architecture == Architecture::aarch64) {
     check(uc_ctl_set_cpu_model(engine, model.name == "lse" ? UC_CPU_ARM64_MAX : UC_CPU_ARM64_A53));
   }
-  const bool is_pinned_x86 = isa.architecture == Architecture::x86_64 && revision.pinned_cpu;
+  const bool is_x86 = isa.architecture == Architecture::x86_64;
   // Later versions of Unicorn take their instructions from this. 2.0 has the same ones in every model.
-  if (is_pinned_x86) check(uc_ctl_set_cpu_model(engine, UC_CPU_X86_BROADWELL));
+  if (is_x86) check(uc_ctl_set_cpu_model(engine, UC_CPU_X86_BROADWELL));
   if (isa.pointer_tag != 0) ignore_tags_in_jumps();
   check(uc_mem_map_ptr(engine, 0, limits::address_space, UC_PROT_ALL, memory));
   // Unicorn drops a store to read-only memory, which spares it a slow search for translations of the stored bytes.
@@ -94,8 +125,18 @@ Cpu::Cpu(const Isa& isa, const CpuModel& model, const Revision& revision, std::u
   hook(UC_HOOK_MEM_WRITE_PROT, Hooks::go_on);
   hook(UC_HOOK_MEM_UNMAPPED, Hooks::unmapped);
   hook(UC_HOOK_INTR, Hooks::exception);
-  if (is_pinned_x86) hook(UC_HOOK_INSN, Hooks::identify);  // The only kind that reads the last argument.
-  check(uc_ctl_exits_enable(engine));                      // With no exit address, no run ends by itself.
+  if (is_x86)  // The only kind that reads the last argument.
+    hook(UC_HOOK_INSN, revision.pinned_cpu ? Hooks::identify<x86_identity> : Hooks::identify<first_x86_identity>);
+#if UC_API_MINOR >= 1
+  check(uc_ctl_tlb_mode(engine, UC_TLB_VIRTUAL));
+  hook(UC_HOOK_TLB_FILL, Hooks::translate);
+#endif
+  check(uc_ctl_exits_enable(engine));  // With no exit address, no run ends by itself.
+}
+
+std::string Cpu::emulator_version() {
+  const unsigned version = uc_version(nullptr, nullptr);
+  return concat(version >> 24, ".", version >> 16 & 0xff, ".", version >> 8 & 0xff);
 }
 
 // Unicorn takes notice of TCR_EL1 only when an instruction writes it.

@@ -40,6 +40,8 @@ class Cpu {
   Cpu(const Cpu&) = delete;
   Cpu& operator=(const Cpu&) = delete;
 
+  static std::string emulator_version();
+
   // Runs until the listener calls stop() from on_instruction(), in which case that instruction does not run.
   Exit run(Address pc);
   void stop();
@@ -111,14 +113,14 @@ class Cpu {
   [[gnu::flatten, gnu::hot]] static void announce_load(uc_struct*, int, Address address, int size, std::int64_t,
                                                        void* self) {
     Cpu& cpu = *static_cast<Cpu*>(self);
-    // Unicorn announces a load that crosses a page again, as two aligned halves.
+    // Before 2.1.2, Unicorn announces a load that crosses a page again, as two aligned halves.
     if (cpu.repeated_loads_ != 0) [[unlikely]] {
       --cpu.repeated_loads_;
       return;
     }
     const auto bytes = static_cast<unsigned>(size);
     if ((address & (cpu.page_size_ - 1)) + bytes > cpu.page_size_) [[unlikely]]
-      cpu.repeated_loads_ = 2;
+      cpu.repeated_loads_ = cpu.repeats_of_split_load_;
     cpu.tell<Listener>([&](Listener& listener) { listener.on_load(address, bytes); });
   }
 
@@ -136,6 +138,8 @@ class Cpu {
   std::uint8_t* memory_;
   Address pointer_tag_;
   Address page_size_;
+  unsigned repeats_of_split_load_;
+  decltype(Announcers::load) announce_load_;
   bool saves_float_status_;
   std::unique_ptr<uc_struct, void (*)(uc_struct*)> engine_;
   mutable struct {

@@ -1,6 +1,8 @@
 // Unicorn's numbers for each architecture's registers and exceptions.
 #include "explorer/machine/cpu/unicorn_registers.hpp"
 
+#include <cstring>
+
 namespace fastlock::explorer {
 namespace {
 
@@ -10,6 +12,12 @@ std::vector<int> run_of(int first, int count, std::initializer_list<int> rest = 
   for (int i = 0; i < count; ++i) ids.push_back(first + i);
   ids.insert(ids.end(), rest);
   return ids;
+}
+
+std::uint32_t word_at(const std::uint8_t* memory, Address address) {
+  std::uint32_t word = 0;
+  if (address <= limits::address_space - sizeof word) std::memcpy(&word, memory + address, sizeof word);
+  return word;
 }
 
 }  // namespace
@@ -66,6 +74,12 @@ Cpu::Registers Cpu::Registers::of_aarch64() {
   all.save_run(std::array<int, 2>{UC_ARM64_REG_FPSR, UC_ARM64_REG_FPCR}, 472, 4, 4);
   all.save_run(run_of(UC_ARM64_REG_Q0, 32), 480, 16, 16);
   all.fixed = {{464, std::uint64_t{528} << 32 | 0x46508001}};  // The size and the magic number of an fpsimd_context.
+  all.pc = UC_ARM64_REG_PC;
+  all.faulting_atomic = [](const std::uint8_t* memory, Address counter) -> std::optional<AtomicAccess> {
+    const std::uint32_t word = word_at(memory, counter);
+    if ((word & 0x3f000000) != 0x08000000 && (word & 0x3f200c00) != 0x38200000) return std::nullopt;
+    return AtomicAccess{field(word, 9, 5), 1 << field(word, 31, 30)};
+  };
   return all;
 }
 
@@ -88,6 +102,12 @@ Cpu::Registers Cpu::Registers::of_riscv64() {
   all.save_run(run_of(UC_RISCV_REG_X1, 31), 184, 8, 8);
   all.save_run(all.other, 432, 8, 8);
   all.saved.push_back({UC_RISCV_REG_FCSR, 688, 4});
+  all.pc = UC_RISCV_REG_PC;
+  all.faulting_atomic = [](const std::uint8_t* memory, Address counter) -> std::optional<AtomicAccess> {
+    const std::uint32_t word = word_at(memory, counter - 4);  // Unicorn has moved it on.
+    if (field(word, 6, 0) != 0x2f) return std::nullopt;
+    return AtomicAccess{field(word, 19, 15), 1 << field(word, 13, 12)};
+  };
   return all;
 }
 

@@ -21,6 +21,10 @@ struct Cpu::Registers {
     std::uint64_t value;
     bool is_relative = false;  // To the ucontext's address.
   };
+  struct AtomicAccess {
+    unsigned slot;  // It has the address.
+    int size;
+  };
 
   uc_arch architecture;
   uc_mode mode;
@@ -34,6 +38,9 @@ struct Cpu::Registers {
   std::vector<std::pair<int, std::uint64_t>> modes;        // As Linux starts a program or a handler.
   std::vector<Saved> saved{};                              // The last one ends last.
   std::vector<Fixed> fixed{};
+  int pc = 0;
+  // The access of the instruction that has raised an exception, if that is an atomic one.
+  std::optional<AtomicAccess> (*faulting_atomic)(const std::uint8_t* memory, Address pc) = nullptr;
 
   static const Registers& of(const Isa& isa);
 
