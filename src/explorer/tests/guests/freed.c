@@ -109,7 +109,7 @@ static void after_large_block(void) { free_and_read(malloc(1 << 20)); }
 
 static void after_realloc(void) {
   make_node();
-  shared = malloc(1);
+  shared = malloc(sizeof(struct Node));
   shared = realloc(node, 4096);
   sink = node->value;
 }
