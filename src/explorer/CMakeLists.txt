@@ -83,6 +83,7 @@ target_compile_definitions(fastlock_explorer_tests PRIVATE
   FASTLOCK_JAVA_CASES="${CMAKE_CURRENT_BINARY_DIR}/jcstress/cases"
   FASTLOCK_GOOGLE_TESTS="$<TARGET_FILE:fastlock_explorer_google_tests>")
 
+fastlock_add_script_test(Build.LeavesTheExplorerOutWithoutItsLibraries src/explorer/dependencies_test.sh)
 if(guest_architectures)
   list(GET guest_architectures 0 architecture)
   fastlock_add_script_test(Explore.ReportsWhatItFoundWhenStopped src/explorer/commands/stop_test.sh
