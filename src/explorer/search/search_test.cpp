@@ -51,7 +51,7 @@ TEST_P(Explorer, FindsMissingOrderingWhereTheArchitectureNeedsIt) {
   EXPECT_EQ(verdict("ordering", "load_buffering"), aborts_if_weak());
   EXPECT_EQ(verdict("ordering", "dekker_with_one_fence"), aborts);
   EXPECT_EQ(verdict("ordering", "no_lock"), aborts);
-  EXPECT_TRUE(verdict("ordering", "futex_without_fence").starts_with("deadlock"));
+  EXPECT_TRUE(verdict("ordering", "futex_without_fence", 10'000).starts_with("deadlock"));
 }
 
 TEST_P(Explorer, PassesTheSameProgramsOnceTheyAreOrdered) {
