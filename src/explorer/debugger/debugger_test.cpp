@@ -66,33 +66,37 @@ TEST_P(Debugger, ShowsThreadsStacksAndVariablesFromAPackAlone) {
   fs::copy(guest_path(GetParam(), "debugged"), in_scratch("program"));
   find_failure("./program", "missed_store");
   fs::remove(in_scratch("program"));
+  const std::string session = gdb({"backtrace",
+                                   "break halve if own_number == 41",
+                                   "reverse-continue",
+                                   "info threads",
+                                   "backtrace",
+                                   "print *(int*)&errno",
+                                   "finish",
+                                   "next",
+                                   "step",
+                                   "next",
+                                   "info locals",
+                                   "reverse-step",
+                                   "reverse-finish",
+                                   "print saw[0] = 7",
+                                   "print halve(1)",
+                                   "print saw[0] == 7",
+                                   "delete",
+                                   "tbreak main",
+                                   "reverse-continue",
+                                   "print argv[1]",
+                                   "reverse-continue",
+                                   "continue"});
   EXPECT_TRUE(mentions(
-      gdb({"backtrace",
-           "break halve if own_number == 41",
-           "reverse-continue",
-           "info threads",
-           "backtrace",
-           "print *(int*)&errno",
-           "finish",
-           "next",
-           "step",
-           "next",
-           "info locals",
-           "reverse-step",
-           "reverse-finish",
-           "print saw[0] = 7",
-           "print halve(1)",
-           "print saw[0] == 7",
-           "delete",
-           "tbreak main",
-           "reverse-continue",
-           "print argv[1]",
-           "reverse-continue",
-           "continue"}),
-      {"exit 0\n", "FAILED: the program aborted", "abort () from target:", " in missed_store () at ",
-       "\"T2\" hit Breakpoint 1, halve (value=5)", "Thread 1000 \"T0\"", " in take_part (me=1) at ", "$1 = 71\n",
-       "Value returned is $2 = 2.5\n", "\nraise_and_look (me=1) at ", "other = 0\n", "A replay cannot be changed",
-       "$3 = 0\n", "\"missed_store\"\n", "No more reverse-execution history", "The schedule ends here. FAILED"}));
+      session, {"exit 0\n", "FAILED: the program aborted", "abort () from target:", " in missed_store () at ",
+                "\"T2\" hit Breakpoint 1, halve (value=5)", "Thread 1000 \"T0\"", " in take_part (me=1) at ",
+                "$1 = 71\n", "Value returned is $2 = 2.5\n", "\nraise_and_look (me=1) at ", "other = 0\n",
+                "A replay cannot be changed", "$3 = 0\n", "\"missed_store\"\n", "The schedule ends here. FAILED"}));
+  // The words depend on the version of gdb.
+  EXPECT_TRUE(contains(session, "No more reverse-execution history") ||
+              contains(session, "Backward execution from here not possible"))
+      << session;
 }
 
 // Both threads load the counter before either stores it. So another thread runs just as gdb lifts the breakpoint.
