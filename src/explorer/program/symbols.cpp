@@ -2,11 +2,15 @@
 #include "explorer/program/symbols.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/SHA256.h>
+#if LLVM_VERSION_MAJOR >= 15
+#include <llvm/DebugInfo/Symbolize/SymbolizableObjectFile.h>
+#endif
 
 #include <map>
 #include <set>
@@ -21,6 +25,35 @@ std::unique_ptr<llvm::DWARFContext> read_debug_information(const llvm::object::O
   return llvm::DWARFContext::create(object, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "",
                                     llvm::consumeError, llvm::consumeError);
 }
+
+// Finds the symbol that holds an address.
+class SymbolTable {
+ public:
+#if LLVM_VERSION_MAJOR >= 15
+  // Here LLVMSymbolizer would also read all the debug information, and print its complaints. So this gives it none.
+  std::optional<llvm::DIGlobal> find(const llvm::object::ObjectFile& object, llvm::object::SectionedAddress address) {
+    if (!module_) {
+      auto made = llvm::expectedToOptional(llvm::symbolize::SymbolizableObjectFile::create(
+          &object, llvm::DWARFContext::create(llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>>(), 8), false));
+      if (!made) return std::nullopt;
+      module_ = std::move(*made);
+    }
+    llvm::DIGlobal symbol = module_->symbolizeData(address);
+    symbol.Name = llvm::symbolize::LLVMSymbolizer::DemangleName(symbol.Name, module_.get());
+    return symbol;
+  }
+
+ private:
+  std::unique_ptr<llvm::symbolize::SymbolizableModule> module_;
+#else
+  llvm::Optional<llvm::DIGlobal> find(const llvm::object::ObjectFile& object, llvm::object::SectionedAddress address) {
+    return llvm::expectedToOptional(symbolizer_.symbolizeData(object, address));
+  }
+
+ private:
+  llvm::symbolize::LLVMSymbolizer symbolizer_;
+#endif
+};
 
 struct ThreadLocal {
   std::string symbol;
@@ -60,7 +93,7 @@ bool is_system_header(const std::string& file) {
 struct Symbols::Parts {
   std::uint64_t bias = 0;
   std::unique_ptr<llvm::object::ObjectFile> object;  // Null if its sections are damaged: then nothing has a name.
-  llvm::symbolize::LLVMSymbolizer symbolizer;
+  SymbolTable table;
   std::unique_ptr<llvm::DWARFContext> debug;  // These are read at first use.
   std::unique_ptr<Variables> variables;
   std::optional<std::vector<ThreadLocal>> thread_locals;
@@ -89,7 +122,7 @@ std::vector<SourcePlace> Symbols::places(std::uint64_t pc) const {
   }
   // The symbol table also knows functions without debug information, and the whole names of local ones.
   if (found.empty()) found.emplace_back();
-  const auto symbol = llvm::expectedToOptional(parts_->symbolizer.symbolizeData(*parts_->object, address));
+  const auto symbol = parts_->table.find(*parts_->object, address);
   // One with no size reaches to the next, but a stripped file has lost the symbols between.
   if (symbol && !known(symbol->Name).empty() &&
       (address.Address - symbol->Start < symbol->Size || !parts_->object->symbols().empty()))
@@ -159,8 +192,7 @@ bool Symbols::has_debug_information() const {
 
 std::optional<Symbols::Variable> Symbols::variable(std::uint64_t address) const {
   if (!parts_->object) return std::nullopt;
-  const auto symbol =
-      llvm::expectedToOptional(parts_->symbolizer.symbolizeData(*parts_->object, {address - parts_->bias}));
+  const auto symbol = parts_->table.find(*parts_->object, {address - parts_->bias});
   if (!symbol || known(symbol->Name).empty()) return std::nullopt;
   const std::uint64_t offset = address - parts_->bias - symbol->Start;
   if (offset >= symbol->Size) return std::nullopt;
