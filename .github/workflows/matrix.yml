@@ -90,6 +90,8 @@ jobs:
         run: |
           mapfile -t jobs < <(ci/targets)
           ci/summary parts report "${jobs[@]}" ${EXTRA_JOB:+"$EXTRA_JOB"} | tee -a "$GITHUB_STEP_SUMMARY"
+      - if: failure()
+        run: build/bin/fastlock report report --annotate .
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -208,5 +208,85 @@ TEST_F(SavedResults, OfDifferentBuildsSaySoWhenMerged) {
   EXPECT_TRUE(ended(fastlock({"report", "first", "same"}), 0, {"may be of different sources"}));
 }
 
+class Annotations : public SampleTree {
+ protected:
+  Annotations() {
+    for (const char* file : {"mine/src/lock.c", "mine/a, 100%: b.c", "mine too/lock.c"}) write_file(root() / file, "");
+    fs::create_directory_symlink("mine", root() / "link");
+  }
+
+  void add_failure(const std::string& name, const std::optional<Explanation>& explanation) {
+    names_.push_back("near.light.hash." + name);
+    add_test(names_.back(), "false");
+    explanations_[names_.back()] = explanation;
+  }
+
+  Strings notes() {
+    Strings arguments{"test", "--out", "out"};
+    arguments.insert(arguments.end(), names_.begin(), names_.end());
+    fastlock(arguments);
+    auto saved = results("out");
+    for (auto& test : saved.tests) {
+      test.explanation = explanations_.at(test.name);
+      test.repeat = "again";
+    }
+    write_file(root() / "out/results.json", runner::results_json(saved));
+    const auto run = fastlock({"report", "out", "--annotate", "link"});
+    EXPECT_TRUE(ended(run, 1));
+    return split_lines(run.output);
+  }
+
+  std::string at(const std::string& place) const { return root() / place; }
+
+ private:
+  Strings names_;
+  std::map<std::string, std::optional<Explanation>> explanations_;
+};
+
+TEST_F(Annotations, MarkEachBlamedLineOnceAndKeepTextAsText) {
+  const Explanation explanation{"50%0A\n::warning::a\rb\n",
+                                {at("mine/a, 100%: b.c:3"), at("link/src/../src/lock.c:9")}};
+  for (const char* name : {"A", "B"}) add_failure(name, explanation);
+  const auto lines = notes();
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_TRUE(
+      lines[0].starts_with("::error file=a%2C 100%25%3A b.c,line=3,title=fastlock%3A a failure's cause is here::"
+                           "FAILED near.light.hash.A: exit status 1%0A50%250A%0A::warning::a\\x0db%0A"
+                           "1 more test has a cause at "))
+      << lines[0];
+  EXPECT_TRUE(lines[1].starts_with("::error file=src/lock.c,line=9,title=")) << lines[1];
+  EXPECT_TRUE(lines[1].ends_with("%0Arepeat: again")) << lines[1];
+}
+
+TEST_F(Annotations, NameOnlyLinesOfTheCheckoutAndCallNoEndingACause) {
+  add_failure("A", Explanation{"", {at("mine too/lock.c:1"), at("mine/gone.c:1"), "src/lock.c:0", "std::mutex::lock"}});
+  add_failure("B", Explanation{"", {}, at("mine/a, 100%: b.c:4, ") + "/usr/c.h:5, src/lock.c:6"});
+  add_failure("C", std::nullopt);
+  const std::string ending = ",title=fastlock%3A a failed test ended here::FAILED near.light.hash.B";
+  const std::string nowhere = "::error title=fastlock%3A a test did not pass::FAILED near.light.hash.";
+  const std::string rest = ": exit status 1%0Arepeat: again";
+  EXPECT_EQ(notes(),
+            (Strings{"::error file=a%2C 100%25%3A b.c,line=4" + ending + rest,
+                     "::error file=src/lock.c,line=6" + ending + rest, nowhere + "A" + rest, nowhere + "C" + rest}));
+}
+
+TEST_F(Annotations, PutCausesFirstAndSayWhatDoesNotFit) {
+  for (int count = 0; count < 10; ++count) add_failure(concat("A", count), std::nullopt);
+  add_failure("Z", Explanation{"", {"src/lock.c:2"}});
+  const auto lines = notes();
+  ASSERT_EQ(lines.size(), 10U);
+  EXPECT_TRUE(holds(lines.front(), {"file=src/lock.c,line=2,"}));
+  EXPECT_TRUE(holds(lines.back(), {"no room for 2 more notes"}));
+}
+
+TEST_F(Annotations, AreNoneForAPassAndNeedACheckout) {
+  fill_matrix();
+  fastlock({"test", "--out", "out"});
+  const auto run = fastlock({"report", "out", "--annotate", "mine"});
+  EXPECT_TRUE(ended(run, 0));
+  EXPECT_EQ(run.output, "");
+  EXPECT_TRUE(ended(fastlock({"report", "out", "--annotate", "gone"}), 2, {"--annotate needs a directory, not gone"}));
+}
+
 }  // namespace
 }  // namespace fastlock::cli
