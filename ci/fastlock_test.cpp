@@ -32,6 +32,22 @@ TEST_F(CiFastlock, BuildsOnlyTheCommandForTheRest) {
     EXPECT_EQ(calls(words), "install --target portable\nbuild command\nfastlock " + words + "\n");
 }
 
+TEST_F(CiFastlock, LeavesOutSanitizersThatCannotStartUnlessTheyAreNamed) {
+  write_file(root() / "toolchains/targets.txt", "near here - - - - yes\nchecked host - thread - - yes\n");
+  write_script("ci/deploy/check-sanitizers", "true");
+  EXPECT_EQ(calls("test"), "install\nbuild\nfastlock test\n");
+
+  write_script("ci/deploy/check-sanitizers", "false");
+  EXPECT_EQ(calls("test"), "install\nci/fastlock: leaving out checked\nbuild --target=near\nfastlock test\n");
+  EXPECT_TRUE(ended(shell("ci/fastlock test --target near"), 0, {"fastlock test --target near"}));
+  EXPECT_TRUE(ended(shell("ci/fastlock test --target near --target checked"), 2, {"cannot build checked here"}));
+
+  write_file(root() / "build/CMakeCache.txt", "FASTLOCK_TARGETS:STRING=near;checked\n");
+  write_script("tools/cmake", "echo cmake \"$@\"");
+  EXPECT_TRUE(
+      ended(shell("PATH=tools:$PATH ci/fastlock test"), 0, {" -DFASTLOCK_TARGETS=near\nbuild --target=near\n"}));
+}
+
 TEST_F(CiFastlock, LeavesStdoutToTheSubcommand) { EXPECT_EQ(calls("test 2>/dev/null"), "fastlock test\n"); }
 
 }  // namespace
