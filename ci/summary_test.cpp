@@ -24,6 +24,13 @@ TEST_F(CiSummary, KeepsATestsOutputAsText) {
   EXPECT_TRUE(contains(run.output, "\n      | ```\n      | # <b>\\x0d# bold\n")) << run.output;
 }
 
+TEST_F(CiSummary, BuildsNothingIfItIsGivenTheTools) {
+  fastlock({"test", "--out", "parts/all"});
+  write_script("ci/fastlock", "exit 9");
+  fs::remove(root() / "build");
+  EXPECT_TRUE(ended(shell("FASTLOCK_TOOLS=bin ci/summary parts report"), 0, {"## fastlock: 8 passed, 0 failed\n"}));
+}
+
 TEST_F(CiSummary, FailsIfAJobLeftNoResults) {
   fastlock({"test", "--target", "near", "--out", "parts/near"});
   EXPECT_TRUE(ended(shell("ci/summary parts report near"), 0, {"## fastlock: 4 passed, 0 failed\n"}));
