@@ -22,6 +22,11 @@ add_dependencies(fastlock_cli_tests fastlock_cli)
 target_compile_definitions(fastlock_cli_tests PRIVATE
   FASTLOCK_PROGRAM="$<TARGET_FILE:fastlock_cli>" FASTLOCK_CTEST="${CMAKE_CTEST_COMMAND}")
 
+fastlock_add_script_test(Action.RunsAProjectAndReportsOnIt ci/action/action_test.sh $<TARGET_FILE:fastlock_cli>)
+fastlock_add_script_test(Project.IsBuiltForTheSubcommandThatNeedsIt ci/deploy/fastlock-project_test.sh)
+fastlock_add_script_test(Release.HoldsOnlyWhatPassedItsCheck ci/deploy/release_test.sh)
+fastlock_add_script_test(Sanitizers.AreCheckedWhereSetarchIsRefused ci/deploy/check-sanitizers_test.sh)
+
 # As in src/runner. So the names in different files' unnamed namespaces must differ.
 set_target_properties(fastlock_cli fastlock_cli_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
