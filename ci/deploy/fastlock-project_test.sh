@@ -14,7 +14,7 @@ cat >"$prefix/lib/cmake/fastlock/fastlock-config.cmake" <<'END'
 function(fastlock_add_tests)
   file(WRITE ${CMAKE_BINARY_DIR}/program
        "#!/bin/sh\necho 'built [${FASTLOCK_TARGETS}] [${MINE}] [${FASTLOCK_TOOLS}]' \"$@\"\nexit 3\n")
-  add_custom_target(fastlock-matrix COMMAND test ! -e broken COMMAND install -D program fastlock-matrix/bin/fastlock)
+  add_custom_target(fastlock-matrix ALL COMMAND test ! -e broken COMMAND install -D program fastlock-matrix/bin/fastlock)
 endfunction()
 END
 cat >CMakeLists.txt <<'END'
