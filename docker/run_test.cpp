@@ -51,6 +51,14 @@ TEST_F(DockerRun, MountsPathsOutsideTheCheckout) {
   EXPECT_TRUE(ended(run_with("Docker", "report /usr"), 2, {"cannot mount /usr"}));
 }
 
+TEST_F(DockerRun, MountsTheProgramsThatWereSavedWithAReplay) {
+  const auto run = checkout.parent_path() / "evidence/run";
+  for (const char* file : {"test/replay.json", "programs/mine"}) write_file(run / file, "");
+  const auto programs = (run / "programs").string();
+  EXPECT_TRUE(ended(run_with("Docker", "replay ../evidence/run/test/replay.json"), 0,
+                    {concat("--volume ", programs, ':', programs, ' ')}));
+}
+
 TEST_F(DockerRun, FollowsALinkOutOfTheCheckout) {
   ASSERT_TRUE(
       ended(shell("mkdir disk && ln -s disk hop && ln -s ../hop checkout/link && ln -s link checkout/hash"), 0));
