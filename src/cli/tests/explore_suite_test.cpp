@@ -62,6 +62,16 @@ class ExploreSuite : public SampleTree {
   std::string far_program() const { return root() / "targets/far/stress"; }
 };
 
+TEST_F(ExploreSuite, WithoutTheExplorersLibrariesTheRestRunsAndSaysSo) {
+  edit("matrix.json", R"("version": 1,)", R"("version": 1, "explorer_lacks": "Unicorn 2",)");
+  EXPECT_TRUE(
+      ended(fastlock({"test"}), 0,
+            {"near-far light QEMU 1 ok barriers unchecked\n", "the explorer, which needs Unicorn 2\n", "\n2 passed"}));
+  EXPECT_TRUE(
+      ended(fastlock({"test", "--suite", "explore"}), 2, {"the explorer is not built, because it needs Unicorn 2"}));
+  EXPECT_FALSE(fs::exists(root() / "searches"));
+}
+
 TEST_F(ExploreSuite, SaysWhereBarriersAreUnchecked) {
   const Strings table{"ran stress explore\nnear light native 1 ok barriers unchecked\nnear-far light QEMU 1 ok 1 ok\n"};
   EXPECT_TRUE(ended(fastlock({"test", "--out", "part"}), 0, table));

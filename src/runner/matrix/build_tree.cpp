@@ -129,6 +129,12 @@ Tree read_tree(const fs::path& root) {
                               row.value("modes", tree.modes), row.value("explored", Strings{}),
                               row.value("explorable", false), row.value("suites", tree.suites)});
     }
+    tree.explorer_lacks = manifest.value("explorer_lacks", "");
+    for (Target& target : tree.targets) {
+      if (tree.explorer_lacks.empty()) break;
+      target.explored.clear();
+      target.explorable = false;
+    }
     return tree;
   } catch (const json::exception& error) {
     throw Error(file.string() + " is damaged; run CMake again. " + error.what());
@@ -161,6 +167,7 @@ std::vector<Test> list_tests(const Tree& tree, const Strings& targets) {
     // GoogleTest's CMake module lists an unbuilt host program as <program>_NOT_BUILT, with no labels.
     if (labels.empty() && test.name.ends_with("_NOT_BUILT")) continue;
     place_in_matrix(test, labels, tree);
+    if (test.suite == explore_suite && !tree.explorer_lacks.empty()) continue;
     if (!names.insert(test.name).second) throw Error("two tests have the name " + test.name);
     tests.push_back(std::move(test));
   }

@@ -116,6 +116,8 @@ Strings targets_left_out(const Tree& tree, const Filter& filter, const Strings& 
         filter.targets.empty() && (filter.names.empty() || std::ranges::any_of(filter.names, reaches));
     if (is_wanted && target.is_default && !target.configured) left_out.push_back(target.name);
   }
+  if (!tree.explorer_lacks.empty() && (filter.suites.empty() || contains(filter.suites, explore_suite)))
+    left_out.push_back("the explorer, which needs " + tree.explorer_lacks);
   return left_out;
 }
 
@@ -145,6 +147,8 @@ Selection select_tests(const Tree& tree, const Filter& filter) {
       require_tests_in_row(selection, tree, tree.target(target), mode);
     }
   }
+  if (selection.tests.empty() && !tree.explorer_lacks.empty() && !selection.unchecked.empty())
+    throw Error("the explorer is not built, because it needs " + tree.explorer_lacks);
   if (selection.tests.empty()) {
     throw Error(selection.unchecked.empty() ? concat("no tests for target ", join(selection.targets), ", mode ",
                                                      join(selection.modes), ", suite ", join(selection.suites))

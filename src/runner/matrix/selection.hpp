@@ -20,7 +20,7 @@ struct Selection {
   Strings modes;
   Strings suites;
   std::vector<Test> tests;
-  Strings left_out;   // Default targets that the filter allows and this build lacks.
+  Strings left_out;   // Default targets that the filter allows and this build lacks, and likewise the explorer.
   Strings unchecked;  // The rows whose cell for the explorer is selected, but which it does not run.
 };
 
