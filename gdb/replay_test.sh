@@ -58,7 +58,6 @@ stepi
 printf "after the store: %d\n", flags[me]
 reverse-stepi
 printf "before it again: %d\n", flags[me]
-reverse-step
 break fastlock_internal::guard_lock_slow
 reverse-continue
 backtrace
