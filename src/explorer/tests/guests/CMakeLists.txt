@@ -8,8 +8,9 @@ set(library_headers ${PROJECT_SOURCE_DIR}/src/fastlock/include)
 function(add_guest name source)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/${cpu}/${name})
   # The C++ driver builds C too, so that an architecture needs only the one compiler that the matrix names.
+  # Ubuntu fortifies by default, which would turn some of the planted faults into others.
   add_custom_command(OUTPUT ${program} DEPENDS ${source} guest.h probe.h VERBATIM
-    COMMAND ${${target}_compiler} -O2 -g -fno-ipa-icf -Wall -Wextra -D_GNU_SOURCE -pthread ${link_options} ${werror} ${ARGN}
+    COMMAND ${${target}_compiler} -O2 -g -fno-ipa-icf -Wall -Wextra -D_GNU_SOURCE -U_FORTIFY_SOURCE -pthread ${link_options} ${werror} ${ARGN}
             ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${program} -lm)
   set(programs ${programs} ${program} PARENT_SCOPE)
 endfunction()
