@@ -98,7 +98,7 @@ const Isa& with_checked_emulator(const Isa& isa) {
   bool& is_checked = checked.at(static_cast<std::size_t>(isa.architecture));
   if (!is_checked) check_assumptions(isa, own_assumptions);
   is_checked = true;
-  return isa;
+  return isa;  // NOLINT(bugprone-return-const-ref-from-parameter): each Isa is a global constant.
 }
 
 }  // namespace fastlock::explorer
