@@ -22,7 +22,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [seeds, exhaustive, audit, faults, compat, field, herd, hotspot, fuzz]
+        step: [seeds, exhaustive, audit, faults, compat, field, herd, hotspot, projects, fuzz]
     env:
       STEP: ${{ matrix.step }}
     steps:

@@ -38,6 +38,13 @@ jobs:
           name: ${{ matrix.results }}
           path: build/results
 
+  # Debian has no actionlint, so ci/lint cannot run it in the container.
+  workflows:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: docker://rhysd/actionlint:1.7.7
+
   # Ubuntu's Chromium is a snap, which a container cannot run, so this job uses the runner's own.
   ubuntu-24-04:
     runs-on: ubuntu-24.04

@@ -18,7 +18,7 @@ foreach(test ci/fastlock_test.cpp ci/summary_test.cpp docker/run_test.cpp src/ru
   list(APPEND tests ${PROJECT_SOURCE_DIR}/${test})
 endforeach()
 fastlock_add_host_tests(fastlock_cli_tests SOURCES ${tests} LIBRARIES fastlock_runner)
-add_executable(sample_server tests/programs/sample_server.cpp ${PROJECT_SOURCE_DIR}/conformance/support/fork_server.cpp)
+add_executable(sample_server ../../conformance/support/sample_server.cpp ../../conformance/support/fork_server.cpp)
 target_include_directories(sample_server PRIVATE ${PROJECT_SOURCE_DIR}/conformance)
 target_link_libraries(sample_server PRIVATE Threads::Threads)
 add_dependencies(fastlock_cli_tests fastlock_cli sample_server)

@@ -40,13 +40,13 @@ bool send_request(int connection, const ForkRequest& request, int output) {
 ForkedChild::ForkedChild(const ForkRequest& request, int output)
     : connection_(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0)) {
   std::array<char, 16> reply{};
-  if (send_request(connection_, request, output) && recv(connection_, reply.data(), reply.size() - 1, 0) > 0)
-    pid_ = std::max(std::atoi(reply.data()), 0);
+  if (connection_ < 0 || !send_request(connection_, request, output)) return;
+  if (recv(connection_, reply.data(), reply.size() - 1, 0) > 0) pid_ = std::max(std::atoi(reply.data()), 0);
 }
 
 ForkedChild::~ForkedChild() {
   if (pid_ != 0 && !peek_at_exit()) kill(-pid_, SIGKILL);
-  close(connection_);
+  if (connection_ >= 0) close(connection_);
 }
 
 std::optional<Exit> ForkedChild::peek_at_exit() const {

@@ -62,15 +62,17 @@ std::string attach_debugger(const Process& test, const fs::path& core) {
   return text;
 }
 
-// QEMU writes its guest's core into the working directory, as qemu_<program>_<time>_<pid>.core.
+// QEMU writes its guest's core into its working directory, as qemu_<program>_<time>_<pid>.core.
 std::string take_core_from_emulator(Process& test, const fs::path& core) {
   prlimit(test.pid(), RLIMIT_CORE, &core_size_limit, nullptr);
+  std::error_code has_ended;
+  const fs::path directory = fs::read_symlink(concat("/proc/", test.pid(), "/cwd"), has_ended);
   kill(test.pid(), SIGABRT);
   test.wait_for(tool_time_limit);
-  for (const auto& entry : fs::directory_iterator(".")) {
+  for (const auto& entry : fs::directory_iterator(directory, has_ended)) {
     const std::string name = entry.path().filename();
     if (name.starts_with("qemu_") && name.ends_with(concat('_', test.pid(), ".core"))) {
-      return run_tool({"mv", name, core});
+      return run_tool({"mv", entry.path(), core});
     }
   }
   return "QEMU wrote no core.\n";

@@ -1,4 +1,5 @@
-// A test program that can be a fork server. It does what its argument says, and notes each start in the file STARTS.
+// For the runner's tests: a program that can be a fork server. It does what its argument says, and notes each start in
+// the file STARTS.
 #include <unistd.h>
 
 #include <csignal>
