@@ -11,6 +11,7 @@
 // These are null in a program without GoogleTest.
 [[gnu::weak]] void* fastlock_unit_test() asm("_ZN7testing8UnitTest11GetInstanceEv");
 [[gnu::weak]] int fastlock_skipped_cases(const void* unit_test) asm("_ZNK7testing8UnitTest18skipped_test_countEv");
+[[gnu::weak]] int fastlock_cases_to_run(const void* unit_test) asm("_ZNK7testing8UnitTest17test_to_run_countEv");
 [[gnu::weak]] const void* fastlock_current_suite(const void* unit_test) asm(
     "_ZNK7testing8UnitTest18current_test_suiteEv");
 
@@ -29,15 +30,19 @@ pid_t first_process = 0;  // Of a run of one case.
   _exit(77);
 }
 
-// Exit status 0 is no pass for a case that was skipped, or that ended the program.
+[[noreturn]] void end_as_failed(const char* reason) {
+  std::printf("FAILED: %s\n", reason);
+  std::fflush(nullptr);
+  _exit(1);
+}
+
+// Exit status 0 is no pass for a case that was skipped, that did not run, or that ended the program.
 void report_ending(int status, void* unit_test) {
   constexpr const char* skipped = "GoogleTest skipped the case";
   if (status != 0 || getpid() != first_process) return;
-  if (fastlock_current_suite(unit_test) != nullptr) {
-    std::puts("FAILED: the program called exit(0) before the case had ended");
-    std::fflush(nullptr);
-    _exit(1);
-  }
+  if (fastlock_current_suite(unit_test) != nullptr)
+    end_as_failed("the program called exit(0) before the case had ended");
+  if (fastlock_cases_to_run(unit_test) == 0) end_as_failed("the case was listed, but GoogleTest did not run it here");
   // The call is fastlock_explore_reached(), which Linux refuses.
   if (fastlock_skipped_cases(unit_test) != 0 && prctl(0x464c4f43, 2UL, skipped, 0UL, 0UL) != 0)
     end_as_not_applicable(skipped);
@@ -73,7 +78,7 @@ void throw_once() {
 // GoogleTest's instance is made first, so that it outlives the report.
 const struct Hooks {
   Hooks() {
-    if (fastlock_skipped_cases != nullptr && fastlock_current_suite != nullptr)
+    if (fastlock_skipped_cases != nullptr && fastlock_cases_to_run != nullptr && fastlock_current_suite != nullptr)
       on_exit(report_ending, fastlock_unit_test());
     if (emulator == nullptr) throw_once();
   }

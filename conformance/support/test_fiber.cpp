@@ -81,7 +81,7 @@ TestFiber::TestFiber() : contexts_(new Contexts) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     reinterpret_cast<TestFiber*>(static_cast<std::uintptr_t>(std::uint64_t{high} << 32U | low))->run_tasks();
   };
-  const std::uint64_t self = reinterpret_cast<std::uintptr_t>(this);
+  const auto self = std::uint64_t{reinterpret_cast<std::uintptr_t>(this)};
   makecontext(own.registers.get(), reinterpret_cast<void (*)()>(enter), 2, static_cast<unsigned>(self >> 32U),
               static_cast<unsigned>(self));
 }
@@ -98,7 +98,7 @@ TestFiber::~TestFiber() {  // NOLINT(modernize-use-equals-default): under a sani
 void TestFiber::run_tasks() {
   note_arrival(contexts_->fiber, contexts_->carrier);
   for (;;) {
-    task_();
+    if (task_) task_();
     task_ = {};
     switch_context(contexts_->fiber, contexts_->carrier);
   }

@@ -87,6 +87,7 @@ function(fastlock_write_manifest)
   \"gdb_extension\": \"${PROJECT_SOURCE_DIR}/gdb/fastlock_gdb.py\",
   \"harness\": [\"${PROJECT_SOURCE_DIR}/conformance/adapters\", \"${PROJECT_SOURCE_DIR}/conformance/support\",
               \"${PROJECT_SOURCE_DIR}/stress\"],
+  \"of_project\": $<IF:$<BOOL:${FASTLOCK_LOCKS}>,true,false>,
   \"explorer_lacks\": \"$<TARGET_PROPERTY:matrix,FASTLOCK_EXPLORER_LACKS>\",
   \"modes\": ${modes},
   \"suites\": ${suites},

@@ -67,6 +67,10 @@ const bool registered = [] {
   for (const char* name : {"a_b", "a:b", "a-b", R"(it's "<b>" ${x};[é\)"})
     testing::RegisterTest("Named<int, 2>", name, nullptr, nullptr, __FILE__, __LINE__,
                           [name] { return new Named(name); });
+  // The explorer's environment has no PATH.
+  if (std::getenv("PATH") != nullptr)
+    testing::RegisterTest("Named<int, 2>", "vanishes", nullptr, nullptr, __FILE__, __LINE__,
+                          [] { return new Named("ok"); });
   return true;
 }();
 

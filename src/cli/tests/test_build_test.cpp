@@ -59,6 +59,12 @@ TEST_F(TestWithBuild, BuildsEveryTargetBeforeANarrowerSelection) {
   EXPECT_EQ(read("log"), "target-near target-near-far\n");
 }
 
+TEST_F(TestWithBuild, IsRefusedInAProjectsTree) {
+  edit("matrix.json", R"("version": 1,)", R"("version": 1, "of_project": true,)");
+  EXPECT_TRUE(ended(fastlock({"test", "--build"}), 2, {"Build your project's target fastlock-matrix"}));
+  EXPECT_FALSE(fs::exists(root() / "log"));
+}
+
 TEST_F(TestWithBuild, ASignalEndsTheBuildAndIsNoPass) {
   write_script("build-target-near-far", family_that_hangs());
   const auto stopped = signal_once_started(command({"test", "--build"}), SIGINT);

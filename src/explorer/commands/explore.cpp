@@ -28,7 +28,8 @@ Request read_request(CommandLine& line, SearchKeeper& keeper) {
   line.option("--patience", "N", "Run up to N times the schedules while an expected outcome is unseen (1)",
               request.patience, 1, 1000);
   line.flag("--keep-going", "Count failures instead of stopping at the first", request.keep_going);
-  line.option("--known", "TEXT", "Do not explain or save a failure whose message or output has this text", request.known);
+  line.option("--known", "TEXT", "Do not explain or save a failure whose message or output has this text",
+              request.known);
   request.exhaustive.declare(line, "After a sample, run every schedule; with no bounds, ever more for 60 seconds");
   line.flag("--gtest", "Search each test of a GoogleTest program by itself, with the whole budget", request.each_test);
   keeper.declare(line);

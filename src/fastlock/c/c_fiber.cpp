@@ -29,7 +29,7 @@ fastlock_status fastlock_fiber_create(fastlock_fiber** fiber, const fastlock_fib
     non_null(non_null(parker, "parker").park, "parker->park");
     non_null(parker->park_until, "parker->park_until");
     non_null(parker->unpark, "parker->unpark");
-    result = new fastlock_fiber(*parker, context);
+    result = new fastlock_fiber(*parker, context);  // NOLINT(bugprone-unhandled-exception-at-new)
   });
 }
 

@@ -71,10 +71,11 @@ void read_record(const ThreadState& record, const Blocks& blocks, Rows& rows) {
   record.guards.for_each([&](const Word* object) { add_thin_hold(row, object); });
   if (record.stack == nullptr) return;
   const ThreadState* fiber = record.partner();
-  if (fiber == nullptr) return add_thin_holds(row, *record.stack);
+  if (fiber == nullptr) add_thin_holds(row, *record.stack);
   // The thread may have switched since, and another fiber's holds must not count for one that is blocked.
   // Scenario: dump_races_fiber_switch.
-  if (fiber->is_fiber && !blocks.contains(fiber->id)) add_thin_holds(rows[fiber->id], *record.stack);
+  if (fiber != nullptr && fiber->is_fiber && !blocks.contains(fiber->id))
+    add_thin_holds(rows[fiber->id], *record.stack);
 }
 
 Rows read_holds(const Blocks& blocks) {

@@ -38,7 +38,7 @@ FASTLOCK_INLINE void change_owner(ThreadState& from, ThreadState& to) {
 void park_fiber(ThreadState& self, Deadline deadline) noexcept {
   if (self.in_hook) fatal("a fiber's park blocked on a Header");
   self.in_hook = true;
-  self.parker.park_fiber(deadline);
+  self.parker.park_fiber(*self.fiber_parker, deadline);
   if (!is_current_thread(self)) fatal("a fiber's park returned, but the fiber is not mounted");
   self.in_hook = false;
 }
@@ -59,7 +59,7 @@ Fiber::Fiber(FiberParker& parker) {
   if (settings().mode == Mode::legacy)
     refuse("fastlock: legacy mode does not support fibers; use lightweight or heavy");
   handle_.state_ = &add_fiber();
-  handle_.state_->parker.set_fiber(&parker);
+  handle_.state_->fiber_parker = &parker;
   handle_.id_ = handle_.state_->id;
 }
 

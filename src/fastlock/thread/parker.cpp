@@ -23,9 +23,10 @@ void Parker::set_fiber(fastlock::FiberParker* fiber) {
   fiber_ = fiber;
 }
 
-void Parker::park_fiber(Deadline deadline) {
-  sleep_as(fiber_sleeping,
-           [&] { deadline.is_never() ? fiber_->park() : fiber_->park_until(on_steady_clock(deadline)); });
+void Parker::park_fiber(fastlock::FiberParker& fiber, Deadline deadline) {
+  // No sooner, or an unpark for the record's last fiber could reach one that its runtime is still setting up.
+  if (fiber_ == nullptr) set_fiber(&fiber);
+  sleep_as(fiber_sleeping, [&] { deadline.is_never() ? fiber.park() : fiber.park_until(on_steady_clock(deadline)); });
 }
 
 // The fiber may have timed out and ended since, and the lock keeps its parker alive. Scenario: fiber_ends_as_unparked.

@@ -26,7 +26,7 @@ class Parker {
   void park(Deadline deadline) {
     sleep_as(sleeping, [&] { futex_wait(state_, sleeping, deadline); });
   }
-  void park_fiber(Deadline deadline);
+  void park_fiber(fastlock::FiberParker& fiber, Deadline deadline);
 
   // Spins until there is a permit, and leaves it for park(). Then neither side makes a system call.
   bool await_permit(unsigned nanoseconds) const {

@@ -37,6 +37,7 @@ struct ThreadState {
   bool in_hook = false;                             // Or in a FiberParker.
   ReplySpin reply_spin;
   GuardList guards;
+  fastlock::FiberParker* fiber_parker = nullptr;
   std::atomic<ThreadState*> mounted_with{nullptr};
   LockStack set_aside;  // Its holds, while the thread's lock stack is another owner's or the fiber is blocked.
 

@@ -129,6 +129,7 @@ Tree read_tree(const fs::path& root) {
                               row.value("modes", tree.modes), row.value("explored", Strings{}),
                               row.value("explorable", false), row.value("suites", tree.suites)});
     }
+    tree.of_project = manifest.value("of_project", false);
     tree.explorer_lacks = manifest.value("explorer_lacks", "");
     for (Target& target : tree.targets) {
       if (tree.explorer_lacks.empty()) break;

@@ -42,6 +42,7 @@ struct Tree {
   Strings harness{};       // The source directories of what is in a scenario's program beside the lock.
   bool installed = false;  // An installed tree needs no compiler.
   std::map<std::string, Strings> suites_of_mode{};  // For the modes that lack some.
+  bool of_project = false;                          // A user's project has generated it.
   std::string explorer_lacks{};  // The libraries for want of which it is not built. Then no target is explored.
 
   bool has_suite(const std::string& mode, const std::string& suite) const {

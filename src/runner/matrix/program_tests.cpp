@@ -81,7 +81,7 @@ class ProgramTests {
       return inapplicable_entry(run_suite, name, "it is disabled") +
              inapplicable_entry(explore_suite, name, "it is disabled");
     const ProgramCase one{name,
-                          {filter_for_case(name)},
+                          {filter_for_case(name), "--gtest_color=no", "--gtest_brief=0"},  // The proof needs both.
                           followed_by({"FASTLOCK_ONE_CASE=1"}, shard_for_case(name, runnable)),
                           "[       OK ] " + name};
     const auto leaves_out = [&](const auto& glob) { return fnmatch(glob.c_str(), name.c_str(), 0) == 0; };

@@ -12,6 +12,9 @@ namespace {
 
 Command build_command(const Tree& tree, const Strings& targets, int cores) {
   if (tree.installed) throw Error("an installed fastlock has nothing to build, so leave --build out");
+  // It would miss what the project's CMake files have gained since.
+  if (tree.of_project)
+    throw Error("--build is for fastlock's own tree. Build your project's target fastlock-matrix instead");
   // The variable, unlike --parallel, reaches the sub-builds.
   Command command{{fs::path(tree.ctest).replace_filename("cmake"), "--build", tree.root, "--target"},
                   {concat("CMAKE_BUILD_PARALLEL_LEVEL=", cores)}};

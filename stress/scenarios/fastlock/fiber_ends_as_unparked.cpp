@@ -1,4 +1,5 @@
-// Fibers: one times out and is destroyed just as an interrupt unparks it. No call may reach its parker after that.
+// Fibers: one times out and is destroyed just as an interrupt unparks it. No call may reach its parker after that,
+// nor that of a new fiber in the same record.
 #include "harness/lock_under_test.hpp"
 #include "support/test_fiber.hpp"
 
@@ -42,7 +43,10 @@ int time_out(State& state) {
     }
     state.is_parked.give();
   }
-  return state.unparks_at_end = state.unparks;
+  state.unparks_at_end = state.unparks;
+  const fastlock::Fiber next(*parker);
+  dawdle();
+  return state.unparks_at_end;
 }
 
 int interrupt(State& state) {

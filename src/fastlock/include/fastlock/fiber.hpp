@@ -16,8 +16,8 @@ class FASTLOCK_EXPORT FiberParker {
   virtual void park() noexcept = 0;
   virtual void park_until(std::chrono::steady_clock::time_point deadline) noexcept = 0;
 
-  // Any thread or fiber may call it, even just before the park that it is meant for. It runs under an internal lock, so
-  // it must not switch fibers or call the library.
+  // Any thread or fiber may call it, at any time from just before the fiber's first park. It runs under an internal
+  // lock, so it must not switch fibers or call the library.
   virtual void unpark() noexcept = 0;
 
  protected:
