@@ -8,6 +8,7 @@ set(core_sources
   legacy/stack_locking.cpp thread/fork.cpp thread/futex.cpp thread/interrupt.cpp thread/thread_state.cpp)
 set(dump_sources dump/deadlock.cpp dump/dump_text.cpp dump/thread_dump.cpp)
 set(c_sources c/c_header.cpp c/c_runtime.cpp c/c_status.cpp)
+list(APPEND c_sources c/c_jit.cpp)
 foreach(group core dump c)
   set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()
