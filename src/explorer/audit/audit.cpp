@@ -21,14 +21,12 @@ constexpr Round rounds[] = {{true, 10}, {true, 40}, {false, 50}};
 
 class Audit {
  public:
-  Audit(const BarrierSites& sites, const std::vector<Trial>& trials, const AuditOptions& options)
-      : sites_(sites), trials_(trials), options_(options), surveys_(trials.size()), results_(sites.all.size()) {}
+  Audit(BarrierSites& sites, const std::vector<Trial>& trials, const AuditOptions& options)
+      : sites_(sites), trials_(trials), options_(options), surveys_(trials.size()) {}
 
   std::vector<SiteResult> run() {
-    for_each_trial(1, "nothing weakened", [&](std::size_t trial, std::size_t) {
-      surveys_[trial] = WeakenedMachine(trials_[trial].launch, sites_, trials_[trial].snapshot)
-                            .survey(trials_[trial].schedules, options_.seed);
-    });
+    survey_trials();
+    results_.resize(sites_.all.size());
     for (const Survey& survey : surveys_) {
       for (std::size_t site = 0; site < results_.size(); ++site) {
         results_[site].executed |= survey.reach[site] != Survey::Reach::not_at_all;
@@ -45,6 +43,23 @@ class Audit {
     std::size_t site;
     std::uint64_t schedules;
   };
+
+  void survey_trials() {
+    std::vector<GeneratedBarriers> generated(trials_.size());
+    std::vector<std::string> names(trials_.size());
+    for_each_trial(1, "nothing weakened", [&](std::size_t trial, std::size_t) {
+      WeakenedMachine machine(trials_[trial].launch, sites_, trials_[trial].snapshot);
+      surveys_[trial] = machine.survey(trials_[trial].schedules, options_.seed);
+      generated[trial] = machine.generated_barriers();
+      names[trial] = trials_[trial].name;
+    });
+    add_generated_sites(generated, names, sites_);
+    for (Survey& survey : surveys_) survey.reach.resize(sites_.all.size(), Survey::Reach::not_at_all);
+    for (std::size_t site = 0; site < sites_.all.size(); ++site) {
+      for (const std::size_t trial : sites_.all[site].generated.trials)
+        surveys_[trial].reach[site] = Survey::Reach::in_schedule;
+    }
+  }
 
   std::vector<std::size_t> candidates(std::size_t site, bool named_only) const {
     std::vector<std::size_t> all;
@@ -106,7 +121,7 @@ class Audit {
     });
   }
 
-  const BarrierSites& sites_;
+  BarrierSites& sites_;
   const std::vector<Trial>& trials_;
   const AuditOptions& options_;
   std::vector<Survey> surveys_;
@@ -116,8 +131,22 @@ class Audit {
 
 }  // namespace
 
-std::vector<SiteResult> audit(const BarrierSites& sites, const std::vector<Trial>& trials,
-                              const AuditOptions& options) {
+bool runs_generated_barriers(const std::vector<Trial>& trials, std::uint64_t seed) {
+  constexpr std::uint64_t few = 100;
+  BarrierSites none;
+  none.looks_at_generated_code = true;
+  return std::ranges::any_of(trials, [&](const Trial& trial) {
+    WeakenedMachine machine(trial.launch, none, trial.snapshot);
+    try {
+      machine.survey(std::min(few, trial.schedules), seed);
+    } catch (const UnweakenedEnding&) {  // NOLINT(bugprone-empty-catch): an audit meets it again, and reports it.
+    }
+    const GeneratedBarriers found = machine.generated_barriers();
+    return !found.early.empty() || !found.late.empty();
+  });
+}
+
+std::vector<SiteResult> audit(BarrierSites& sites, const std::vector<Trial>& trials, const AuditOptions& options) {
   return Audit(sites, trials, options).run();
 }
 

@@ -53,7 +53,10 @@ struct BrokenTrial {
   bool in_exhaustive_search = false;
 };
 
-// One result for each site, whatever the number of jobs. Throws BrokenTrial.
-std::vector<SiteResult> audit(const BarrierSites& sites, const std::vector<Trial>& trials, const AuditOptions& options);
+// Whether a few schedules of any trial run a barrier in generated code. It is much quicker than an audit.
+bool runs_generated_barriers(const std::vector<Trial>& trials, std::uint64_t seed);
+
+// One result for each site, whatever the number of jobs. It may add sites in generated code. Throws BrokenTrial.
+std::vector<SiteResult> audit(BarrierSites& sites, const std::vector<Trial>& trials, const AuditOptions& options);
 
 }  // namespace fastlock::explorer

@@ -13,6 +13,7 @@ namespace {
 BarrierSites site_alone(const BarrierSites& sites, std::size_t site) {
   BarrierSites alone;
   alone.all = {sites.all[site]};
+  alone.looks_at_generated_code = sites.all[site].is_generated();
   const auto keep = [&](Address pc) { alone.instructions.emplace(pc, sites.instructions.at(pc)); };
   for (const Copy& copy : sites.all[site].copies) {
     keep(copy.pc);
@@ -56,7 +57,7 @@ class ExhaustiveAudit {
   }
 
  private:
-  // Those whose samples reached the site. If none did, a rare schedule of any may.
+  // Those whose samples reached the site. If none did, a rare schedule of any may, unless another trial generated it.
   std::vector<std::size_t> trials_for(std::size_t site) const {
     std::vector<std::size_t> all;
     std::vector<std::size_t> reaching;
@@ -65,7 +66,7 @@ class ExhaustiveAudit {
       all.push_back(trial);
       if (surveys_[trial].reach[site] == Survey::Reach::in_schedule) reaching.push_back(trial);
     }
-    return reaching.empty() ? all : reaching;
+    return reaching.empty() && !sites_.all[site].is_generated() ? all : reaching;
   }
 
   bool is_caught_before(std::size_t site, std::size_t trial) {

@@ -11,7 +11,6 @@
 
 #include "base/elf_segments.hpp"
 #include "base/text.hpp"
-#include "explorer/isa/machine_code.hpp"
 #include "explorer/program/symbols.hpp"
 
 namespace fastlock::explorer {
@@ -23,14 +22,6 @@ bool is_exclusive(const Instruction& instruction) {
 
 bool is_one_step_update(const Instruction& instruction) {
   return instruction.operation >= Operation::update && instruction.operation <= Operation::swap_as_store;
-}
-
-// The RISC-V manual promises no ordering for sc.aq or lr.rl. That does no harm if the other half of the pair has the
-// same ordering. `partner` is that half's, if there is one. Arm has no such instructions.
-bool is_lone(const Instruction& instruction, Order partner) {
-  const Order order = instruction.order;
-  if (instruction.operation == Operation::store_exclusive) return order.acquire && !order.release && !partner.acquire;
-  return instruction.operation == Operation::load_exclusive && order.release && !order.acquire && !partner.release;
 }
 
 struct Decoded {
@@ -152,17 +143,6 @@ class Scan {
                : std::nullopt;
   }
 
-  std::string name_of(Address pc, const Instruction& instruction) const {
-    std::vector<std::uint8_t> bytes(bytes_at(pc).begin(), bytes_at(pc).end());
-    // LLVM prints a lock prefix as an instruction of its own.
-    const auto prefix = std::ranges::find(bytes, 0xf0);
-    const bool has_prefix = instruction.order.locked && prefix - bytes.begin() < 2;
-    if (has_prefix) bytes.erase(prefix);
-    std::string text = disassembler_.text(bytes);
-    if (instruction.operation == Operation::fence && !instruction.order.locked) return text;
-    return concat(has_prefix ? "lock " : "", words(text).at(0));
-  }
-
   void add(const Decoded& decoded, Address call) {
     const Copy copy{decoded.pc, call};
     const Instruction& instruction = decoded.instruction;
@@ -170,7 +150,8 @@ class Scan {
     if (orderings.empty()) return;
     const auto place = choosing_line(copy.call != 0 ? copy.call : copy.pc);
     if (!place) return;
-    const std::string name = name_of(copy.pc, instruction);
+    const auto bytes = bytes_at(copy.pc);
+    const std::string name = mnemonic_of(disassembler_, {bytes.begin(), bytes.end()}, instruction);
     const unsigned line = notes_.line_in_asm(place->file, place->line, name);
     const bool lone = is_lone(instruction, decoded.partner);
     sites_.instructions.emplace(copy.pc, instruction);
@@ -217,6 +198,7 @@ class Scan {
 BarrierSites find_sites(const Isa& isa, std::span<const Module> modules, const CpuModel& cpu,
                         const std::vector<std::string>& ignored) {
   BarrierSites all;
+  all.looks_at_generated_code = true;
   for (const Module& module : modules) {
     try {
       BarrierSites own = Scan(isa, module, cpu, ignored).run();
@@ -242,6 +224,23 @@ std::vector<Ordering> orderings_of(const Instruction& instruction) {
   if (instruction.order.release) orderings.push_back(Ordering::release);
   if (orderings.empty() && (is_exclusive(instruction) || is_one_step_update(instruction))) return {Ordering::none};
   return orderings;
+}
+
+bool is_lone(const Instruction& instruction, Order partner) {
+  const Order order = instruction.order;
+  if (instruction.operation == Operation::store_exclusive) return order.acquire && !order.release && !partner.acquire;
+  return instruction.operation == Operation::load_exclusive && order.release && !order.acquire && !partner.release;
+}
+
+std::string mnemonic_of(const Disassembler& disassembler, std::vector<std::uint8_t> bytes,
+                        const Instruction& instruction) {
+  // LLVM prints a lock prefix as an instruction of its own.
+  const auto prefix = std::ranges::find(bytes, 0xf0);
+  const bool has_prefix = instruction.order.locked && prefix - bytes.begin() < 2;
+  if (has_prefix) bytes.erase(prefix);
+  std::string text = disassembler.text(bytes);
+  if (instruction.operation == Operation::fence && !instruction.order.locked) return text;
+  return concat(has_prefix ? "lock " : "", words(text).at(0));
 }
 
 Instruction without(Ordering ordering, Instruction instruction) {

@@ -11,12 +11,15 @@ namespace {
 // The length of the directory that all the files are in.
 std::size_t common_directory(const std::vector<BarrierSite>& sites) {
   std::string_view common = sites.front().file;
-  for (const BarrierSite& site : sites)
+  for (const BarrierSite& site : sites) {
+    if (site.is_generated()) break;
     common = common.substr(0, static_cast<std::size_t>(std::ranges::mismatch(common, site.file).in1 - common.begin()));
+  }
   return common.rfind('/') + 1;
 }
 
 std::string place_of(const BarrierSite& site, std::size_t prefix) {
+  if (site.is_generated()) return printable(site.file);
   return concat(printable(site.file.substr(prefix)), ":", site.line);
 }
 
@@ -24,9 +27,10 @@ std::string place_of(const BarrierSite& site, std::size_t prefix) {
 void add_lone_site(const BarrierSite& site, const SiteResult& result, const std::string& place,
                    std::string_view architecture, AuditTable& table) {
   const std::string reason = site.note.reason_for("lone", architecture);
-  const bool fails = result.caught_by && reason.empty();
+  const bool fails = result.caught_by && reason.empty() && !site.is_generated();
   ++table.lone;
   if (fails) ++table.lone_and_needed;
+  if (result.caught_by && site.is_generated()) ++table.generated_in_doubt;
   table.text += concat(fails ? "FAILED: " : "warning: ", place, ": a CPU may ignore the ", name_of(site.ordering),
                        " of this lone ", site.instruction, result.caught_by ? ", and the program fails without it" : "",
                        reason.empty() ? "" : ": " + printable(reason), "\n");
@@ -41,8 +45,9 @@ std::optional<Bounds> narrowest(const std::vector<SiteSearch>& searches) {
   return bounds;
 }
 
-void add_searches(const SiteResult& result, const std::string& subject, const std::vector<Trial>& trials,
-                  const std::function<std::string(Bounds)>& describe, SearchLines& lines) {
+void add_searches(const BarrierSite& site, const SiteResult& result, const std::string& subject,
+                  const std::vector<Trial>& trials, const std::function<std::string(Bounds)>& describe,
+                  SearchLines& lines) {
   std::size_t finished = 0;
   for (const SiteSearch& search : result.searches) {
     if (search.finished) {
@@ -51,7 +56,7 @@ void add_searches(const SiteResult& result, const std::string& subject, const st
       lines.assumptions->add(search.assumptions);
       continue;
     }
-    ++lines.unfinished;
+    if (!site.is_generated()) ++lines.unfinished;
     lines.text += concat(subject, ": the search of ", trials[search.trial].name, " did not finish, because ",
                          printable(search.obstacle), "\n");
   }
@@ -74,6 +79,7 @@ AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& tria
   std::size_t caught = 0;
   std::size_t survivors = 0;
   std::size_t unexplained = 0;
+  std::size_t generated_survivors = 0;
   const auto explained = [&](const BarrierSite& site, std::string_view subject, std::string_view what) {
     const std::string reason = site.note.reason_for(subject, architecture);
     if (reason.empty()) ++unexplained;
@@ -91,6 +97,10 @@ AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& tria
       text = concat("caught by ", trials[*result.caught_by].name, ": ",
                     result.failure == Verdict::exit ? "a failing exit" : name_of(result.failure),
                     result.was_missed_by_samples ? ", in the exhaustive search" : "");
+    } else if (site.is_generated()) {
+      ++survivors;
+      ++generated_survivors;
+      text = "not shown to be needed";
     } else if (site.ordering != Ordering::none) {
       ++survivors;
       text = explained(
@@ -102,6 +112,7 @@ AuditTable audit_table(const BarrierSites& sites, const std::vector<Trial>& tria
   AuditTable table{concat(in_columns(rows), executed, " of ", count_of(results.size(), "site"), " executed; ", caught,
                           " caught, ", survivors, " not shown to be needed; ", unexplained, " without a reason\n"),
                    unexplained};
+  table.generated_in_doubt = generated_survivors;
   for (std::size_t index = 0; index < results.size(); ++index) {
     const BarrierSite& site = sites.all[index];
     if (site.is_lone) add_lone_site(site, results[index], place_of(site, prefix), architecture, table);
@@ -118,7 +129,7 @@ SearchLines search_lines(const BarrierSites& sites, const std::vector<Trial>& tr
     const BarrierSite& site = sites.all[index];
     const std::string subject =
         concat(place_of(site, prefix), ", the ", name_of(site.ordering), " of ", site.instruction);
-    add_searches(results[index], subject, trials, describe, lines);
+    add_searches(site, results[index], subject, trials, describe, lines);
   }
   return lines;
 }

@@ -41,7 +41,7 @@ Address WeakenedMachine::follow_calls(Address pc, ThreadId thread, bool is_entry
 
 const Instruction* WeakenedMachine::intercept(Address pc, ThreadId thread, bool in_schedule) {
   const auto found = watched_.find(pc);
-  if (found == watched_.end()) return nullptr;
+  if (found == watched_.end()) return sites_.looks_at_generated_code ? intercept_generated(pc, thread) : nullptr;
   Watched& watched = found->second;
   const Address entered_from = follow_calls(pc, thread, watched.is_entry);
   const Instruction* instruction = watched.instruction;
@@ -53,6 +53,18 @@ const Instruction* WeakenedMachine::intercept(Address pc, ThreadId thread, bool 
     instruction = &watched.weakened;
   }
   return instruction;
+}
+
+const Instruction* WeakenedMachine::intercept_generated(Address pc, ThreadId thread) {
+  GeneratedCodeWatch::Seen* seen = generated_.notice(machine_, pc, thread);
+  if (seen == nullptr) return nullptr;
+  if (!weakened_ || !machine_.has_snapshot()) return &seen->instruction;
+  const BarrierSite& site = sites_.all[*weakened_];
+  const auto own = site.generated.instructions.find(pc);
+  if (own == site.generated.instructions.end() || own->second != seen->instruction) return &seen->instruction;
+  reach_[*weakened_] = Survey::Reach::in_schedule;
+  seen->weakened = without(site.ordering, seen->instruction);
+  return &seen->weakened;
 }
 
 void WeakenedMachine::run(Strategy& strategy, const Budget& budget, const OutcomeVisitor& visit) {

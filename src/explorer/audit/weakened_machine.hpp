@@ -4,6 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "explorer/audit/generated_code.hpp"
 #include "explorer/audit/sites.hpp"
 #include "explorer/machine/machine.hpp"
 #include "explorer/program/interceptor.hpp"
@@ -46,8 +47,12 @@ class WeakenedMachine final : Interceptor {
   ExhaustiveResult exhaust_without(std::optional<std::size_t> site, const ExhaustiveOptions& options);
   Survey::Reach reach(std::size_t site) const { return reach_[site]; }
 
+  // Those that its schedules have run so far. It leaves the machine fit for nothing else.
+  GeneratedBarriers generated_barriers() { return generated_.barriers(machine_, launch_); }
+
  private:
   const Instruction* intercept(Address pc, ThreadId thread, bool in_schedule) override;
+  const Instruction* intercept_generated(Address pc, ThreadId thread);
   void run(Strategy& strategy, const Budget& budget, const OutcomeVisitor& visit);
   void require_pass_unweakened(const Outcome& failure);
   Address follow_calls(Address pc, ThreadId thread, bool is_entry);
@@ -62,6 +67,7 @@ class WeakenedMachine final : Interceptor {
   const BarrierSites& sites_;
   Launch launch_;
   std::unordered_map<Address, Watched> watched_;
+  GeneratedCodeWatch generated_;
   std::vector<Survey::Reach> reach_;
   std::optional<std::size_t> weakened_;
   Machine machine_;

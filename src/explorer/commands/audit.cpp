@@ -69,12 +69,14 @@ class Auditor {
   }
 
   ExitStatus finish() const {
-    if (audited_ == 0 && status_ != ExitStatus::passed) return status_;
-    if (audited_ == 0)
+    const bool has_sites = source_sites_ + generated_sites_ != 0;
+    if (!has_sites && status_ != ExitStatus::passed) return status_;
+    if (!has_sites)
       throw Error(
           "found no atomic or barrier instruction that has a source line: compile with -g, and check any --ignore");
     std::cout << "Code without debug information, such as the C library's, is not audited.\n"
                  "A survivor is not shown to be needed. That does not make it safe to remove.\n";
+    if (generated_sites_ > 0) std::cout << "In generated code, only the barriers that a schedule ran are found.\n";
     if (lone_ > 0) {
       std::cout
           << "The RISC-V manual promises no ordering for sc.aq without lr.aq, or for lr.rl without sc.rl. GCC 12\n"
@@ -94,10 +96,21 @@ class Auditor {
                           " without a reason. Add a test that needs each, or give the reason in a comment beside it, "
                           "such as // audit(acquire): REASON or // audit(unreached): REASON\n");
     }
-    return unexplained_ > 0 || lone_and_needed_ > 0 ? ExitStatus::failed : status_;
+    const ExitStatus status = judge_generated_code();
+    return unexplained_ > 0 || lone_and_needed_ > 0 ? ExitStatus::failed : status;
   }
 
  private:
+  // Nobody can give a reason there, so a doubt decides the status only where generated code is all that was audited.
+  ExitStatus judge_generated_code() const {
+    if (generated_in_doubt_ == 0) return status_;
+    const bool decides = source_sites_ == 0;
+    std::cout << concat(decides ? "INCONCLUSIVE: " : "warning: ", "the audit does not vouch for ",
+                        count_of(generated_in_doubt_, "barrier"), " in generated code",
+                        decides ? "\n" : ". That does not change the exit status, unless you add --ignore /\n");
+    return decides && status_ == ExitStatus::passed ? ExitStatus::inconclusive : status_;
+  }
+
   void audit_on(const AuditPlan::Subject& subject, const Guest& guest, const CpuModel& cpu) {
     std::vector<Trial> trials;
     for (const AuditPlan::Trial& trial : subject.trials) {
@@ -105,13 +118,20 @@ class Auditor {
                         static_cast<std::uint64_t>(trial.schedules), trial.is_too_large});
       trials.back().launch.cpu = &cpu;
     }
-    const BarrierSites sites = find_sites(*guest.program().isa, modules_of(trials.front().launch), cpu, plan_.ignored);
+    BarrierSites sites = find_sites(*guest.program().isa, modules_of(trials.front().launch), cpu, plan_.ignored);
     for (const std::string& library : sites.left_out) std::cout << concat("note: not audited: ", library, "\n");
+    const std::size_t in_source = sites.all.size();
+    std::vector<SiteResult> results;
+    if (in_source != 0 || runs_generated_barriers(trials, options_.seed)) results = with_progress(sites, trials);
+    if (const std::size_t late = sites.generated_late.size(); late != 0) {
+      std::cout << concat("note: not audited: ", count_of(late, "atomic or barrier instruction"),
+                          " that the program generated after its schedules began\n");
+      generated_in_doubt_ += late;
+    }
     if (sites.all.empty()) {
       std::cout << "barriers unchecked: no atomic or barrier instruction has a source line\n\n";
       return;
     }
-    const std::vector<SiteResult> results = with_progress(sites, trials);
     const AuditTable table = audit_table(sites, trials, results);
     const SearchLines searches = search_lines(sites, trials, results, describe);
     std::cout << table.text << searches.text;
@@ -125,10 +145,12 @@ class Auditor {
     unexplained_ += table.unexplained;
     lone_ += table.lone;
     lone_and_needed_ += table.lone_and_needed;
-    ++audited_;
+    generated_in_doubt_ += table.generated_in_doubt;
+    source_sites_ += in_source;
+    generated_sites_ += sites.all.size() - in_source;
   }
 
-  std::vector<SiteResult> with_progress(const BarrierSites& sites, const std::vector<Trial>& trials) const {
+  std::vector<SiteResult> with_progress(BarrierSites& sites, const std::vector<Trial>& trials) const {
     ProgressLine progress;
     AuditOptions options = options_;
     options.progress = [&](const std::string& stage) {
@@ -158,7 +180,9 @@ class Auditor {
   std::string command_;
   const AuditPlan& plan_;
   AuditOptions options_;
-  std::size_t audited_ = 0;
+  std::size_t source_sites_ = 0;
+  std::size_t generated_sites_ = 0;
+  std::size_t generated_in_doubt_ = 0;
   std::size_t unexplained_ = 0;
   std::size_t unfinished_ = 0;
   std::size_t lone_ = 0;

@@ -63,8 +63,7 @@ class JavaAuditor {
     if (plain.result.finding) throw BrokenTrial{0, plain.result.finding->outcome.ending};
     if (!plain.doubt.empty()) throw BrokenTrial{0, {Verdict::limit, 0, plain.doubt}};
     const Trial trial{"", test.name, plain.launch, options_.schedules, false, vm.machine().snapshot()};
-    const BarrierSites sites =
-        jcstress::find_lock_sites(trial.launch, trial.snapshot, plain.result.contended, options_.seed);
+    BarrierSites sites = jcstress::find_lock_sites(trial.launch, trial.snapshot, plain.result.contended, options_.seed);
     if (sites.all.empty()) return;
     const std::vector<SiteResult> results = audit(sites, {trial}, options_);
     for (std::size_t i = 0; i < results.size(); ++i) {

@@ -177,6 +177,64 @@ TEST_P(RareBarriers, AreNotBlamedForARareFailureOfTheProgramItself) {
   EXPECT_FALSE(contains(report, "caught")) << report;
 }
 
+class GeneratedCode : public AuditCommand {
+ protected:
+  GeneratedCode() : AuditCommand("generated") { write_source({}); }
+
+  std::string audit_case(const std::string& name, Strings options = {}) const {
+    if (GetParam() == "aarch64") options.insert(options.end(), {"--cpu", "lse"});
+    return audit(options, name);
+  }
+
+  // With single spaces.
+  static std::string generated_rows(const std::string& report) {
+    std::string rows;
+    for (const std::string_view row : split(report, '\n')) {
+      if (!row.starts_with("generated") || contains(row, ", the ")) continue;
+      for (const auto& word : words(row)) rows += concat(word, " ");
+      rows.back() = '\n';
+    }
+    return rows;
+  }
+
+  static std::string row(std::string_view offset, std::string_view result) {
+    const std::map<std::string, std::string> fences{
+        {"x86_64", "mfence"}, {"aarch64", "dmb ish"}, {"riscv64", "fence rw, rw"}};
+    return concat("generated+", offset, " ", fences.at(GetParam()), " fence ", result, "\n");
+  }
+
+  const std::string caught_ = row("0x40", "caught by the program: abort");
+  const std::string survivor_ = row("0x80", "not shown to be needed");
+  const Strings no_sources_{"--ignore", "/"};
+};
+INSTANTIATE_TEST_SUITE_P(, GeneratedCode, ::testing::ValuesIn(guest_architectures()), parameter_name);
+
+TEST_P(GeneratedCode, IsAuditedBesideTheSourcesAndItsSurvivorsOnlyWarn) {
+  const std::string report = audit_case("needless");
+  EXPECT_EQ(generated_rows(report), caught_ + survivor_) << report;
+  EXPECT_EQ(results_of(report, "<compiled>"), "caught by the program: abort");
+  EXPECT_TRUE(mentions(report, {"exit 0\n", "warning: the audit does not vouch for 1 barrier in generated code"}));
+}
+
+TEST_P(GeneratedCode, AlonePassesOnlyIfEachBarrierIsCaught) {
+  const std::string passed = audit_case("needed", no_sources_);
+  EXPECT_EQ(generated_rows(passed), caught_) << passed;
+  EXPECT_TRUE(mentions(passed, {"exit 0\n", "only the barriers that a schedule ran"}));
+
+  const std::string report = audit_case("needless", {"--ignore", "/", "--exhaustive", "--reorderings", "1"});
+  EXPECT_EQ(generated_rows(report), caught_ + survivor_) << report;
+  EXPECT_TRUE(mentions(report, {"exit 3\n", "\ngenerated+0x80, the fence of ", ": no failure without it: exhaustive",
+                                "INCONCLUSIVE: the audit does not vouch for 1 barrier"}));
+}
+
+// If the old instruction's meaning stayed at its address, the program would fail with nothing weakened.
+TEST_P(GeneratedCode, ThatIsWrittenDuringSchedulesRunsAsItIsAndIsNotAudited) {
+  const std::string report = audit_case("patched", no_sources_);
+  EXPECT_FALSE(contains(report, "caught by")) << report;
+  EXPECT_TRUE(mentions(report, {"exit 3\n", "not audited: 1 atomic or barrier instruction that the program generated",
+                                "1 of 1 site executed; 0 caught", "does not vouch for 2 barriers"}));
+}
+
 class LoneBits : public AuditCommand {
  protected:
   LoneBits() : AuditCommand("lone_bits") {}

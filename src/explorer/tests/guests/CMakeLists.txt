@@ -35,6 +35,7 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
   set(relative -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/audit=. -fdebug-prefix-map=${CMAKE_CURRENT_BINARY_DIR}=.)
   add_guest(barriers audit/barriers.c -static -x c ${relative})
   add_guest(rare_barriers audit/rare_barriers.c -static -x c ${relative})
+  add_guest(generated audit/generated.c -static -x c ${relative})
   if(cpu STREQUAL "aarch64")
     add_guest(four_locks ../bench/four_locks.c -static -x c)
   endif()
@@ -84,7 +85,7 @@ add_dependencies(fastlock_explorer_guests fastlock_explorer_google_tests)
 add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c
   races.c probe_threads.c probe_files.c probe_signals.c plugin.c plugin_user.c standard_library.cpp
   causes.c crowds.c debugged.c freed.c own_allocator.c named_memory.cpp
-  search/small.c audit/barriers.c audit/rare_barriers.c ../bench/four_locks.c)
+  search/small.c audit/barriers.c audit/rare_barriers.c audit/generated.c ../bench/four_locks.c)
 target_include_directories(fastlock_explorer_guest_sources PRIVATE ${library_headers})
 target_compile_definitions(fastlock_explorer_guest_sources PRIVATE _GNU_SOURCE)
 set_target_properties(fastlock_explorer_guest_sources PROPERTIES UNITY_BUILD OFF)
