@@ -1,4 +1,5 @@
 // Asks fastlock for its contract, and has this CPU's emitter fill a page of code.
+#define _DEFAULT_SOURCE  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming): for MAP_ANONYMOUS.
 #include "generated_lock.h"
 
 #include <sys/auxv.h>
