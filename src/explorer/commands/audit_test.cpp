@@ -190,7 +190,7 @@ class GeneratedCode : public AuditCommand {
   static std::string generated_rows(const std::string& report) {
     std::string rows;
     for (const std::string_view row : split(report, '\n')) {
-      if (!row.starts_with("generated") || contains(row, ", the ")) continue;
+      if (!row.starts_with("generated+") || contains(row, ", the ")) continue;
       for (const auto& word : words(row)) rows += concat(word, " ");
       rows.back() = '\n';
     }
