@@ -227,7 +227,7 @@ TEST_P(GeneratedCode, AlonePassesOnlyIfEachBarrierIsCaught) {
                                 "INCONCLUSIVE: the audit does not vouch for 1 barrier"}));
 }
 
-// If the old instruction's meaning stayed at its address, the program would fail with nothing weakened.
+// The second fence is needed, and takes the first one's address. The first must not get the credit.
 TEST_P(GeneratedCode, ThatIsWrittenDuringSchedulesRunsAsItIsAndIsNotAudited) {
   const std::string report = audit_case("patched", no_sources_);
   EXPECT_FALSE(contains(report, "caught by")) << report;
