@@ -1,5 +1,10 @@
 # The explorer. It is a program of its own, fastlock-explorer, because it links Unicorn (GPLv2).
 include(dependencies.cmake)
+if(fastlock_explorer_lacks)
+  list(JOIN fastlock_explorer_lacks ", " lacks)
+  message(WARNING "The explorer is not built, because this machine lacks: ${lacks}.")
+  return()
+endif()
 
 function(fastlock_explorer_sources out)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
@@ -20,6 +25,9 @@ add_library(fastlock_explorer_engine STATIC ${sources} ${kernel} ${files})
 target_link_libraries(fastlock_explorer_engine PUBLIC fastlock_base Threads::Threads PRIVATE fastlock_llvm fastlock_unicorn)
 target_compile_options(fastlock_explorer_engine PRIVATE -O2 -g1)
 target_link_options(fastlock_explorer_engine INTERFACE LINKER:--wrap=mmap64)  # See machine/cpu/near_translations.cpp.
+foreach(cpu x86_64 aarch64 riscv64)  # See machine/cpu/unsynced_hooks.cpp.
+  target_link_options(fastlock_explorer_engine INTERFACE LINKER:--wrap=cpu_restore_state_${cpu})
+endforeach()
 list(FILTER sources EXCLUDE REGEX "/machine_code\\.cpp$")
 foreach(group sources kernel files)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
@@ -75,6 +83,7 @@ target_compile_definitions(fastlock_explorer_tests PRIVATE
   FASTLOCK_JAVA_CASES="${CMAKE_CURRENT_BINARY_DIR}/jcstress/cases"
   FASTLOCK_GOOGLE_TESTS="$<TARGET_FILE:fastlock_explorer_google_tests>")
 
+fastlock_add_script_test(Build.LeavesTheExplorerOutWithoutItsLibraries src/explorer/dependencies_test.sh)
 if(guest_architectures)
   list(GET guest_architectures 0 architecture)
   fastlock_add_script_test(Explore.ReportsWhatItFoundWhenStopped src/explorer/commands/stop_test.sh
