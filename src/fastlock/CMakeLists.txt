@@ -8,7 +8,7 @@ set(core_sources
   legacy/stack_locking.cpp thread/fiber.cpp thread/fork.cpp thread/futex.cpp thread/interrupt.cpp thread/parker.cpp
   thread/thread_state.cpp)
 set(dump_sources dump/deadlock.cpp dump/dump_text.cpp dump/thread_dump.cpp)
-set(c_sources c/c_fiber.cpp c/c_header.cpp c/c_runtime.cpp c/c_status.cpp)
+set(c_sources c/c_fiber.cpp c/c_header.cpp c/c_jit.cpp c/c_runtime.cpp c/c_status.cpp)
 foreach(group core dump c)
   set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()
