@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../toolchains/cmake/script_test.sh"
 cp -r "$(dirname "$0")/../ci" "$(dirname "$0")/../toolchains" "$scratch"
 cd "$scratch"
-for script in matrix install fastlock faults compat field herd hotspot projects fuzz; do
+for script in matrix install fastlock faults compat field herd hotspot jit projects fuzz; do
   # shellcheck disable=SC2016 # The script expands these itself.
   printf '%s\n' '#!/bin/sh' 'echo "$0 $*" >>calls' '[ "$0" != "$BROKEN" ]' >"ci/$script"
 done
@@ -17,10 +17,10 @@ expect_status() {
   ((status == $1)) || fail "ci/nightly ${*:3} exited with $status: $(cat output)"
 }
 
-for script in matrix install fastlock faults compat field herd hotspot projects fuzz; do
+for script in matrix install fastlock faults compat field herd hotspot jit projects fuzz; do
   expect_status 1 "ci/$script" --seed 41
   for call in "--seed 41" "--exhaustive --preemptions 2" "ci/fastlock audit" ci/faults ci/compat ci/field ci/herd \
-    "ci/hotspot --seed 41" ci/projects ci/fuzz; do
+    "ci/hotspot --seed 41" ci/jit ci/projects ci/fuzz; do
     [[ $script == install && $call == *audit ]] || expect_text calls "$call"
   done
   steps=1

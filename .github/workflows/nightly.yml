@@ -22,7 +22,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [seeds, exhaustive, audit, faults, compat, field, herd, hotspot, projects, fuzz]
+        step: [seeds, exhaustive, audit, faults, compat, field, herd, hotspot, jit, projects, fuzz]
     env:
       STEP: ${{ matrix.step }}
     steps:
@@ -40,6 +40,8 @@ jobs:
             build/nightly
             build/compat/saved-*
             build/field/*.txt
+            build/jit/results
+            build/jit/*.txt
             build/fuzz/*-crash-*
             build/fuzz/*-timeout-*
             build/fuzz/*-leak-*
