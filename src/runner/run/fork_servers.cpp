@@ -31,7 +31,8 @@ ForkServers::ForkServers(const Tree& tree, const std::vector<Job>& jobs, const f
   for (auto& [start, server] : servers_) {
     Command command{start.first, start.second, directory};
     command.environment.push_back("FASTLOCK_FORK_SERVER=" + socket_of(server));
-    server.process.emplace(command, [output = &server.output](std::string_view text) { *output += text; });
+    server.process =
+        std::make_unique<Process>(command, [output = &server.output](std::string_view text) { *output += text; });
   }
   for (auto& [start, server] : servers_) await(server, socket_of(server));
 }
@@ -40,7 +41,10 @@ ForkServers::ForkServers(const Tree& tree, const std::vector<Job>& jobs, const f
 void ForkServers::await(Server& server, const std::string& socket) {
   const auto start = Clock::now();
   while (!server.output.ends_with("serving\n")) {
-    if (server.process->wait_for(Seconds(0.005)) || Clock::now() - start > time_to_start) return server.process.reset();
+    if (server.process->wait_for(Seconds(0.005)) || Clock::now() - start > time_to_start) {
+      server.process.reset();
+      return;
+    }
   }
   for (const std::size_t job : server.jobs) requests_[job].socket = socket;
 }

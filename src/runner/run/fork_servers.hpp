@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "runner/run/ctest_driver.hpp"
 
@@ -19,7 +20,7 @@ class ForkServers {
   struct Server {
     std::vector<std::size_t> jobs;
     std::string output;
-    std::optional<Process> process;
+    std::unique_ptr<Process> process;
   };
 
   void await(Server& server, const std::string& socket);

@@ -2,6 +2,7 @@
 #include "runner/run/matrix_run.hpp"
 
 #include <iostream>
+#include <memory>
 
 #include "runner/matrix/explore_tests.hpp"
 #include "runner/matrix/launcher.hpp"
@@ -54,14 +55,15 @@ class MatrixRun {
   // For a plan in which no target is built yet. Each one's tests run while the next is being built.
   void build_and_run() {
     const Strings targets = in_order_of_building(tree_, results_.targets);
-    build_.emplace(tree_, targets[0], options_.cores);
+    build_ = std::make_unique<BackgroundBuild>(tree_, targets[0], options_.cores);
     for (std::size_t turn = 0; turn < targets.size(); ++turn) {
       const std::string& target = targets[turn];
       const auto failed_build = await_build(target);
       if (!failed_build)
         plan_built_target(tree_, select_tests(tree_, {.targets = {target}}), options_, tests_, results_);
       build_.reset();
-      if (turn + 1 < targets.size()) build_.emplace(tree_, targets[turn + 1], options_.cores);
+      if (turn + 1 < targets.size())
+        build_ = std::make_unique<BackgroundBuild>(tree_, targets[turn + 1], options_.cores);
       if (failed_build) {
         record_failed_build(target, *failed_build);
       } else {
@@ -242,7 +244,7 @@ class MatrixRun {
   std::vector<Test> tests_;
   std::vector<std::size_t> order_;
   HangForecast forecast_;
-  std::optional<BackgroundBuild> build_;  // Of the target whose turn is next.
+  std::unique_ptr<BackgroundBuild> build_;  // Of the target whose turn is next.
   std::optional<ResultsDirectory> directory_;
   std::optional<EvidenceStore> evidence_;
   Clock::time_point start_ = Clock::now();
