@@ -84,10 +84,11 @@ use_thread_sanitizer() {
 # From the sources, since an archive of such objects needs an `ar` of the compiler's own version.
 use_link_time_optimisation() {
   local library=$checkout/src/fastlock
-  printf '#include "%s"\n' "$library"/{,legacy/,thread/}*.cpp "$library"/c/c_{header,status}.cpp | grep -v '_test\.cpp"' >library.cpp
+  printf '#include "%s"\n' "$library"/{,dump/,legacy/,thread/}*.cpp "$library"/c/c_{header,status}.cpp | grep -v '_test\.cpp"' >library.cpp
   "$cxx" -std=c++20 -O2 -flto -I"$library"{,/include} -I"$checkout/arch" -o fibers library.cpp \
     "$checkout/conformance/programs/fibers.cpp"
   for mode in lightweight legacy heavy; do FASTLOCK_MODE=$mode ./fibers || fail "the fibers failed in $mode mode"; done
+  for mode in lightweight heavy; do FASTLOCK_MODE=$mode ./fibers known || fail "a fiber lost its holds in $mode mode"; done
 }
 
 check_shared_library() {
