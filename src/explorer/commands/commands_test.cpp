@@ -110,7 +110,8 @@ TEST_P(ExploreCommand, CountsFailuresAndKeepsToItsBudget) {
 
 TEST_P(ExploreCommand, ExplainsAFailureUnlessItIsKnown) {
   const std::string known = explore("ordering", "no_lock", {"--known", "check failed"});
-  EXPECT_TRUE(mentions(known, {"exit 1\n", "FAILED: abort", "so it is not explained: check failed", "repeat: "}));
+  EXPECT_TRUE(
+      mentions(known, {"exit 1\n", "FAILED: the program aborted", "so it is not explained: check failed", "repeat: "}));
   EXPECT_FALSE(contains(known, "Cause: ")) << known;
   EXPECT_TRUE(mentions(explore("ordering", "no_lock", {"--known", "deadlock"}), {"exit 1\n", "Cause: "}));
 }

@@ -56,6 +56,7 @@ int spawn(const Command& command, const std::function<void()>& prepare) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(127);
     prctl(PR_SET_PTRACER, parent);  // Under Yama, this lets a debugger that the parent starts attach.
+    if (command.keeps_orphans) prctl(PR_SET_CHILD_SUBREAPER, 1);
     prepare();
     if (!enter_surroundings(command)) {
       executor.set_error(std::error_code(errno, std::generic_category()), "chdir");

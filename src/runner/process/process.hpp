@@ -16,6 +16,7 @@ struct Command {
   Strings arguments;      // The first is the program, looked up on PATH.
   Strings environment{};  // NAME=VALUE, added to this process's own.
   std::string directory{};
+  bool keeps_orphans = false;  // While it runs, no Reaper of ours adopts and kills its descendants.
 };
 
 // The way to have a fork server run a command.

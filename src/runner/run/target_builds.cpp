@@ -23,7 +23,8 @@ Command build_command(const Tree& tree, const Strings& targets, int cores) {
   return command;
 }
 
-Command at_low_priority(Command command) {
+Command in_background(Command command) {
+  command.keeps_orphans = true;  // Such as a compiler cache's server, which the end of a batch of tests would kill.
   command.arguments.insert(command.arguments.begin(), {"nice", "-n", "10"});
   return command;
 }
@@ -52,7 +53,7 @@ bool build_targets(const Tree& tree, const Strings& targets, int cores) {
 }
 
 BackgroundBuild::BackgroundBuild(const Tree& tree, const std::string& target, int cores)
-    : process_(at_low_priority(build_command(tree, {target}, cores)),
+    : process_(in_background(build_command(tree, {target}, cores)),
                [this](std::string_view text) { output_ += text; }) {}
 
 // Ninja and Make remove a half-written file, unless they are killed outright.
