@@ -26,7 +26,7 @@ TEST_F(Evidence, OfAHangIsItsDumpBacktracesCoreAndProgram) {
 
 TEST_F(Evidence, OfAnEmulatedHangHasACoreThatNeverTouchesTheTree) {
   write_script("targets/hangs",
-               "trap 'echo stack of thread 1:' QUIT; trap 'pwd > qemu_hangs_1_$$.core; exit 1' ABRT;"
+               "trap 'echo stack of thread 1:' QUIT; trap 'pwd > qemu_hangs_1_$$.core; exit 1' TRAP;"
                "while :; do sleep 600 & wait; done");
   add_program_test("near-far.light.hash.Hangs", "targets/hangs", "TIMEOUT 1");
   ASSERT_TRUE(ended(fastlock({"test", "near-far.light.hash.Hangs", "--out", "out"}), 1, {"Hangs/core\n"}));

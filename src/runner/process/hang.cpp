@@ -67,7 +67,7 @@ std::string take_core_from_emulator(Process& test, const fs::path& core) {
   prlimit(test.pid(), RLIMIT_CORE, &core_size_limit, nullptr);
   std::error_code has_ended;
   const fs::path directory = fs::read_symlink(concat("/proc/", test.pid(), "/cwd"), has_ended);
-  kill(test.pid(), SIGABRT);
+  kill(test.pid(), SIGTRAP);  // QEMU 10 would take a SIGABRT for its own.
   test.wait_for(tool_time_limit);
   for (const auto& entry : fs::directory_iterator(directory, has_ended)) {
     const std::string name = entry.path().filename();

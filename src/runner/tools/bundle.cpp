@@ -30,7 +30,7 @@ std::optional<std::size_t> portable_program(const Test& test, const Tree& tree) 
 // A line of each_test(), which the script calls in the bundle's directory.
 std::string script_line(std::size_t number, const Test& test, const Tree& tree) {
   Strings words{concat(number), test.name, with_decimals(std::ceil(test.time_limit.count()), 0), test.proof};
-  const auto& [arguments, environment, directory] = test.command;
+  const auto& [arguments, environment, directory, keeps_orphans] = test.command;
   words.insert(words.end(), environment.begin(), environment.end());
   words.insert(words.end(), arguments.begin() + static_cast<std::ptrdiff_t>(program_position(test, tree).value_or(0)),
                arguments.end());
