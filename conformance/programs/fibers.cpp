@@ -17,6 +17,11 @@
 #include <sanitizer/tsan_interface.h>
 #endif
 
+#ifdef __SANITIZE_ADDRESS__
+// Otherwise a fiber's variables live in storage of its first thread, which may end before it does.
+extern "C" const char* __asan_default_options() { return "detect_stack_use_after_return=0"; }
+#endif
+
 #ifndef __OPTIMIZE__
 #error "This file tests nothing unless it is optimised."
 #endif
