@@ -6,6 +6,7 @@
 namespace fastlock::explorer {
 
 void Machine::carry_out(const Instruction& instruction) {
+  ++traps_;
   Cpu& cpu = executor().cpu();
   if (instruction.operation == Operation::pause) {
     executor().request(Turn::yield);
@@ -92,6 +93,7 @@ void Machine::start_child(const CallResult::Child& child) {
 }
 
 void Machine::fault(const Fault& fault) {
+  ++traps_;
   try {
     raise_fault(kernel_, fault);
   } catch (Ending& ending) {

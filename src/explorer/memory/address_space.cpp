@@ -41,6 +41,7 @@ void AddressSpace::fill(Address page) {
 }
 
 void AddressSpace::note_code_change(Address begin, Address end) {
+  ++code_changes_;
   if (has_checkpoint_) changed_code_.emplace(begin, end);
   on_code_change(begin, end);
 }

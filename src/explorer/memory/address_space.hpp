@@ -94,6 +94,7 @@ class AddressSpace {
   // Makes host() right for a page that need not be touched.
   void fill(Address page);
   void note_code_change(Address begin, Address end);
+  std::uint64_t code_changes() const { return code_changes_; }  // It grows at each.
 
   // Gives whole pages a new state, and leaves their contents alone.
   void set_state(Address begin, Address end, std::uint8_t state);
@@ -203,6 +204,7 @@ class AddressSpace {
   std::size_t changed_pages_ = 0;  // Since the checkpoint. Each counts as a byte of memory.
 
   std::uint64_t hash_of_states_ = 0;
+  std::uint64_t code_changes_ = 0;
 
   Image loaded_;
 

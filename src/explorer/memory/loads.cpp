@@ -230,6 +230,7 @@ RegisterSet MemoryModel::awaiting_loads(ThreadId id) const {
 }
 
 void MemoryModel::perform_late_loads(Thread& thread, const Access* overlapping) {
+  load_barriers_ += overlapping ? 0 : 1;
   for (LateLoad& load : thread.late) {
     if (!overlapping || (cell_of(load.access.address) == cell_of(overlapping->address) &&
                          (load.access.mask() & overlapping->mask()) != 0)) {

@@ -81,8 +81,12 @@ void MemoryHash::update() {
   for (const Address address : std::exchange(model_.revived_, {}))
     has_learnt_ = !std::exchange(facts_of(address).outlives_frame, true) || has_learnt_;
   const std::vector<Cells::Change>& changes = model_.cells_.journal();
+  uses_.clear();
   for (const Cells::Change& change : std::span(changes).subspan(mark_.changes)) {
     const Cell& cell = *change.cell;
+    const bool commits =
+        cell.contended && cell.newest != change.before.newest && model_.history_[cell.newest].previous != 0;
+    uses_.push_back({change.address, cell.contended, commits || cell.write.at != change.before.write.at, commits});
     Facts& facts = facts_of(change.address);
     learn_from(change, facts);
     mark_.sum += hash_of_cell(cell, change.address, model_.space_.read(change.address, 8), facts) -
@@ -96,29 +100,43 @@ void MemoryHash::update() {
   model_.cells_.turn_page();
 }
 
-// Whether, with no more reordering, every load will read the newest store that has been made.
 bool MemoryHash::order_is_settled() const {
   for (const Thread& thread : model_.threads()) {
     if (!thread.late.empty()) return false;
     for (const MemoryModel::BufferedStore& store : thread.buffer) {
-      if (store.cell->buffered > 1 &&
-          std::ranges::count(thread.buffer, store.cell, &MemoryModel::BufferedStore::cell) != store.cell->buffered)
-        return false;
+      const auto is_rival = [&](const Thread& other) {
+        return other.id > thread.id && holds(other, *store.cell, store.mask);
+      };
+      if (store.cell->buffered > 1 && std::ranges::any_of(model_.threads(), is_rival)) return false;
     }
   }
   return true;
 }
 
-// What committing the thread's stores would add to the sum.
-std::uint64_t MemoryHash::hash_of_draining(const Thread& thread) {
+bool MemoryHash::holds(const Thread& thread, const Cell& cell, std::uint64_t mask) {
+  return std::ranges::any_of(thread.buffer, [&](const auto& store) { return store.overlaps(cell, mask); });
+}
+
+// What committing every store would add to the sum, if the order is settled.
+std::uint64_t MemoryHash::hash_of_draining() {
   std::uint64_t change = 0;
-  for (auto store = thread.buffer.begin(); store != thread.buffer.end(); ++store) {
-    if (std::ranges::find(thread.buffer.begin(), store, store->cell, &MemoryModel::BufferedStore::cell) != store)
-      continue;
-    const Address address = cell_of(store->address);
-    const Facts& facts = facts_of(address);
-    change += facts.hash_of_value(address, model_.value_seen_by(thread.id, address, 8)) -
-              facts.hash_of_value(address, model_.history_[store->cell->newest].value);
+  drained_.clear();
+  for (const Thread& thread : model_.threads()) {
+    for (const MemoryModel::BufferedStore& store : thread.buffer) {
+      const Address address = cell_of(store.address);
+      std::uint64_t before = model_.history_[store.cell->newest].value;
+      const auto earlier =
+          store.cell->buffered == 1 ? drained_.end() : std::ranges::find(drained_, store.cell, &Drained::first);
+      if (earlier != drained_.end()) before = earlier->second;
+      const std::uint64_t after = (before & ~store.mask) | (store.value & store.mask);
+      if (earlier != drained_.end()) {
+        earlier->second = after;
+      } else if (store.cell->buffered > 1) {
+        drained_.emplace_back(store.cell, after);
+      }
+      const Facts& facts = facts_of(address);
+      change += facts.hash_of_value(address, after) - facts.hash_of_value(address, before);
+    }
   }
   return change;
 }
@@ -129,10 +147,7 @@ std::uint64_t MemoryHash::hash_of_reservations(const Thread& thread, bool draine
     if (held.size == 0) continue;
     const Cell& cell = *model_.cells_.tracked(held.address);
     const std::uint64_t mask = Access{thread.id, held.address, held.size}.mask();
-    const auto will_break_it = [&](const Thread& other) {
-      return other.id != thread.id &&
-             std::ranges::any_of(other.buffer, [&](const auto& store) { return store.overlaps(cell, mask); });
-    };
+    const auto will_break_it = [&](const Thread& other) { return other.id != thread.id && holds(other, cell, mask); };
     if (!model_.history_.written_by_another_since(cell.newest, thread.id, mask, held.store) &&
         !(drained && std::ranges::any_of(model_.threads(), will_break_it)))
       hash += hash_of(thread.id, held.address, held.size);
@@ -259,8 +274,8 @@ std::uint64_t MemoryHash::hash(std::uint64_t awake, bool may_reorder, const Hash
     sum += hash_of_reservations(thread, drained);
     sum += hash_of(thread.id, drained ? 0 : hash_of_waiting_accesses(thread), cuts_.empty() ? 0 : hash_of_past(thread),
                    hash_of_work(thread.id));
-    if (drained) sum += hash_of_draining(thread);
   }
+  if (drained) sum += hash_of_draining();
   return hash_of(sum, may_reorder);
 }
 

@@ -10,6 +10,13 @@
 
 namespace fastlock::explorer {
 
+struct CellUse {
+  Address cell = 0;
+  bool is_contended = false;
+  bool writes = false;
+  bool commits = false;  // A store to it has left a buffer, and it is contended. That counts as writing too.
+};
+
 class MemoryHash {
  public:
   explicit MemoryHash(MemoryModel& model) : model_(model) {}
@@ -27,12 +34,16 @@ class MemoryHash {
   void discard_stack(Address bottom, Address old_top, Address top);
   // Takes in what has changed since the last call.
   void update();
+  std::span<const CellUse> uses() const { return uses_; }  // Those that it took in last, in the order of first use.
 
   // `awake` has a bit for each thread that will not synchronize before its next load.
   // `hash_of_work` gives what else a thread holds, and may call rank().
   using HashOfWork = std::function<std::uint64_t(ThreadId)>;
   std::uint64_t hash(std::uint64_t awake, bool may_reorder, const HashOfWork& hash_of_work);
   std::uint64_t rank(Position position) const;  // All that a position means to that thread.
+
+  // Whether, with no more reordering, every load will read the newest store that has been made.
+  bool order_is_settled() const;
 
   // Hashes leave out what no schedule has yet shown to matter. If one has since the last call, they were too coarse.
   bool has_learnt() { return std::exchange(has_learnt_, false); }
@@ -65,6 +76,7 @@ class MemoryHash {
     Position noticed;
   };
   using Thread = MemoryModel::Thread;
+  using Drained = std::pair<const Cell*, std::uint64_t>;  // Its value after the stores so far.
 
   Facts& facts_of(Address address);
   void discard(Address address);
@@ -72,8 +84,8 @@ class MemoryHash {
   std::uint64_t hash_of_use(Cell::Use use) const;
   std::uint64_t hash_of_cell(const Cell& cell, Address address, std::uint64_t word, const Facts& facts) const;
 
-  bool order_is_settled() const;
-  std::uint64_t hash_of_draining(const Thread& thread);
+  static bool holds(const Thread& thread, const Cell& cell, std::uint64_t mask);  // A store to those bits.
+  std::uint64_t hash_of_draining();
   std::uint64_t hash_of_reservations(const Thread& thread, bool drained) const;
   std::uint64_t hash_of_waiting_accesses(const Thread& thread) const;
   template <typename Visit>
@@ -87,9 +99,11 @@ class MemoryHash {
   Mark mark_;
   SparseArray<std::uint32_t> page_numbers_{limits::address_space / page::size};  // In facts_, from 1.
   std::vector<std::unique_ptr<std::array<Facts, page::size / 8>>> facts_;
+  std::vector<CellUse> uses_;
   std::vector<Contended> contended_;
   std::vector<std::pair<Position, const Contended*>> recent_;  // Those that some thread's floor has not passed.
   std::vector<PrivateStore> private_stores_;                   // Those that may carry a dependency.
+  std::vector<Drained> drained_;
   std::vector<Position> cuts_;  // For one thread: each hides an old value from a load that follows it.
   bool has_learnt_ = false;
 };

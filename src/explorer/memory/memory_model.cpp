@@ -77,6 +77,7 @@ void MemoryModel::synchronize(ThreadId id) {
 }
 
 void MemoryModel::complete_accesses_to(Address begin, Address end) {
+  ++fences_of_all_;
   make_held_stores();
   for (Thread& thread : threads()) {
     for (LateLoad& load : thread.late) {
@@ -87,6 +88,7 @@ void MemoryModel::complete_accesses_to(Address begin, Address end) {
 }
 
 void MemoryModel::synchronize_all() {
+  ++fences_of_all_;
   make_held_stores();
   for (const Thread& thread : threads()) fence(thread.id, full_fence);
   for (Thread& thread : threads()) thread.floor = now_;

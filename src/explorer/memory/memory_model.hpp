@@ -77,6 +77,7 @@ class MemoryModel {
   bool has_late_loads(ThreadId id) const;  // That have yet to be made.
   RegisterSet awaiting_loads(ThreadId id) const;
   bool may_wait_on(ThreadId id) { return !sequential_ && choices_.choose(ChoiceKind::late, id) != 0; }
+  std::uint64_t load_barriers() const { return load_barriers_; }  // It grows at whatever no late load can pass.
   // Makes every store that waits for a late load. The executor holds those.
   std::function<void()> make_held_stores = [] {};
 
@@ -106,7 +107,8 @@ class MemoryModel {
   // Orders everything that a thread has done before everything that it will do, and shows it the present.
   void synchronize(ThreadId id);
   void synchronize_all();
-  void complete_accesses_to(Address begin, Address end);  // Those of every thread.
+  void complete_accesses_to(Address begin, Address end);          // Those of every thread.
+  std::uint64_t fences_of_all() const { return fences_of_all_; }  // It grows at each call of those two.
 
   // Whether the thread's floor has just risen to the present. Other threads need a turn then, or its next load could
   // never be stale.
@@ -327,6 +329,8 @@ class MemoryModel {
   Position now_ = 0;
   bool sequential_ = false;
   std::optional<Cap> cap_;
+  std::uint64_t load_barriers_ = 0;
+  std::uint64_t fences_of_all_ = 0;
 };
 
 struct MemoryModel::Checkpoint {

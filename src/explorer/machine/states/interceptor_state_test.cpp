@@ -29,9 +29,9 @@ TEST_P(InterceptorState, IsHashedSavedAndRestored) {
   StateSpace space(*machine, [&](Turn turn) {
     space.take_stock(turn);
     const bool is_second = interceptor.state.size() == 1;
-    if (is_second) hashes.insert(space.hash(true, true));
+    if (is_second) hashes.insert(space.hash_of_machine(true));
     interceptor.state.push_back(1);
-    if (is_second) hashes.insert(space.hash(true, true));
+    if (is_second) hashes.insert(space.hash_of_machine(true));
     if (is_second) space.save(checkpoint);
     return true;
   });

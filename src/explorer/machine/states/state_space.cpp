@@ -70,7 +70,28 @@ void StateSpace::follow_stack(Thread& thread) {
   memory_.discard_stack(thread.stack_bottom, std::max(before, pointer - std::min(pointer, most_popped)), pointer);
 }
 
-void StateSpace::take_stock(Turn turn) {
+bool StateSpace::allows(const CellUse& use) const {
+  const unsigned wanted = use.writes ? page::writable : page::readable;
+  return (machine_.kernel_.space(0).state(use.cell) & (wanted | page::beyond_file)) == wanted &&
+         !machine_.kernel_.heap.is_freed(use.cell);
+}
+
+StateSpace::Tally StateSpace::tally() const {
+  const AddressSpace& space = machine_.kernel_.space(0);
+  return {machine_.traps_, hash_of(space.hash_of_states(), machine_.kernel_.heap.hash_of_blocks()),
+          machine_.model_.fences_of_all() + space.code_changes()};
+}
+
+StateSpace::Step StateSpace::close_step() {
+  const Tally before = std::exchange(tally_, tally());
+  Step step{machine_.running_, machine_.pc(), memory_.uses(), tally_.layout != before.layout,
+            tally_.broadcasts != before.broadcasts || kernel_state().signals_sent != 0};
+  step.is_local = turn_ == Turn::point && tally_.traps == before.traps && !step.changes_layout &&
+                  !step.reaches_every_thread && std::ranges::none_of(step.uses, &CellUse::commits);
+  return step;
+}
+
+StateSpace::Step StateSpace::take_stock(Turn turn) {
   turn_ = turn;
   const ThreadId running = machine_.running_;
   const std::size_t known = std::max(threads_.size(), machine_.threads_snapshot_.size());
@@ -86,6 +107,7 @@ void StateSpace::take_stock(Turn turn) {
     for (Thread& child : std::span(threads_).subspan(known)) child.registers = mix(thread.registers);
   }
   memory_.update();
+  return close_step();
 }
 
 std::uint64_t StateSpace::hash_of_work(ThreadId thread) const {
@@ -107,22 +129,28 @@ std::uint64_t StateSpace::hash_of_work(ThreadId thread) const {
   return hash;
 }
 
-// With no bound on preemptions, any thread may run next, so it does not matter which has just run.
-std::uint64_t StateSpace::hash(bool may_reorder, bool counts_preemptions) {
+std::uint64_t StateSpace::awake_threads() const {
   const RunQueue& queue = kernel_state().run_queue;
   std::uint64_t awake = 0;
   for (const ThreadId thread : queue.runnable())
     awake |= queue.wakening(thread) == Wakening::none ? std::uint64_t{1} << thread : 0;
-  std::uint64_t hash =
-      hash_of(memory_.hash(awake, may_reorder, [this](ThreadId thread) { return hash_of_work(thread); }),
-              hash_of_state(machine_.kernel_), machine_.kernel_.space(0).hash_of_states(),
-              machine_.kernel_.heap.hash_of_blocks(), awake);
+  return awake;
+}
+
+std::uint64_t StateSpace::hash_of_memory(bool may_reorder) {
+  return memory_.hash(awake_threads(), may_reorder, [this](ThreadId thread) { return hash_of_work(thread); });
+}
+
+// With no bound on preemptions, any thread may run next, so it does not matter which has just run.
+std::uint64_t StateSpace::hash_of_machine(bool counts_preemptions) const {
+  std::uint64_t hash = hash_of(hash_of_state(machine_.kernel_), machine_.kernel_.space(0).hash_of_states(),
+                               machine_.kernel_.heap.hash_of_blocks(), awake_threads());
   for (const Thread& thread : threads_) hash = hash_of(hash, thread.registers);
   if (interceptor_) {
     for (const std::uint64_t word : interceptor_->state) hash = hash_of(hash, word);
   }
   if (!counts_preemptions || turn_ == Turn::blocked) return hash;
-  return hash_of(hash, turn_, queue.current(), machine_.spins_.hash_of_repeats());
+  return hash_of(hash, turn_, kernel_state().run_queue.current(), machine_.spins_.hash_of_repeats());
 }
 
 void StateSpace::save(Checkpoint& checkpoint) {
@@ -174,6 +202,7 @@ bool StateSpace::resume(const Checkpoint& checkpoint) {
     cpu.restore(machine.suspended_[checkpoint.running]);
     cpu.set_flags(checkpoint.flags);  // See Cpu::run().
   }
+  tally_ = tally();
   is_resuming_ = true;
   try {
     machine.take_turn(checkpoint.turn);

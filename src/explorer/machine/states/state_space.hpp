@@ -29,13 +29,28 @@ class StateSpace {
   std::vector<Address> learnt_cells() const { return machine_.learnt_cells(); }
   bool has_learnt() { return memory_.has_learnt(); }
   std::optional<Cap> take_cap() { return machine_.model_.take_cap(); }
+  std::uint64_t load_barriers() const { return machine_.model_.load_barriers(); }
+  bool order_is_settled() const { return memory_.order_is_settled(); }
 
-  // The rest are for `at_turn`. The last two need take_stock() first, which no turn that switches threads may skip.
+  bool allows(const CellUse& use) const;  // Whether it would neither fault nor use a freed block.
+
+  // What has happened between two calls of take_stock().
+  struct Step {
+    ThreadId thread = nobody;
+    Address pc = 0;  // Where it ended.
+    std::span<const CellUse> uses;
+    bool changes_layout = false;        // Of the pages or the heap.
+    bool reaches_every_thread = false;  // By a fence, a change to code, or perhaps a signal.
+    bool is_local = false;              // It ended at a point, and other threads can notice it only in those cells.
+  };
+
+  // The rest are for `at_turn`. The last three need take_stock() first, which no turn that switches threads may skip.
   LibraryPart library_part() const;  // It also serves a policy that is asked about memory.
   const SpinWatch& spins() const { return machine_.spins_; }
   std::string_view obstacle() const;  // What makes the schedule too large to follow, or nothing.
-  void take_stock(Turn turn);
-  std::uint64_t hash(bool may_reorder, bool counts_preemptions);
+  Step take_stock(Turn turn);
+  std::uint64_t hash_of_memory(bool may_reorder);
+  std::uint64_t hash_of_machine(bool counts_preemptions) const;  // All the rest.
   void save(Checkpoint& checkpoint);
 
  private:
@@ -46,8 +61,18 @@ class StateSpace {
     Address stack_pointer = 0;
   };
 
+  // Each changes when something of its kind happens.
+  struct Tally {
+    std::uint64_t traps = 0;
+    std::uint64_t layout = 0;
+    std::uint64_t broadcasts = 0;
+  };
+
+  Tally tally() const;
+  Step close_step();
   void follow_stack(Thread& thread);
   std::uint64_t hash_of_work(ThreadId thread) const;
+  std::uint64_t awake_threads() const;
   bool finish();
 
   Machine& machine_;
@@ -56,6 +81,7 @@ class StateSpace {
   std::vector<std::uint64_t> first_interceptor_state_;
   std::vector<Thread> threads_;
   Turn turn_ = Turn::point;
+  Tally tally_;
   bool was_abandoned_ = false;
   bool is_resuming_ = false;
 

@@ -11,6 +11,7 @@ namespace fastlock::explorer {
 namespace {
 
 constexpr std::size_t most_stops = 10'000;
+constexpr unsigned most_skipped_points = 16;
 
 std::string words_for(Cap cap) {
   const Revision& revision = revisions.back();
@@ -67,15 +68,48 @@ std::uint32_t DepthFirst::choose(const Choice& at, std::uint32_t count) {
     case ChoiceKind::skip_time:
       return skips_turn_ ? 0 : decide(at, count, &left_.spurious);
     default:
-      Bounds::Count& bound = reorders(at.kind) || at.kind == ChoiceKind::commit ? left_.reorderings : left_.spurious;
-      return bound == 0 || is_in_trusted_code() ? 0 : decide(at, count, &bound);
+      return choose_access(at, count);
   }
+}
+
+// The last reordering of a schedule is not spent where it cannot show. An early commit shows only to a later
+// reordering, and a late load only if another thread runs before it is made.
+std::uint32_t DepthFirst::choose_access(const Choice& at, std::uint32_t count) {
+  Bounds::Count& bound = reorders(at.kind) || at.kind == ChoiceKind::commit ? left_.reorderings : left_.spurious;
+  if (bound == 0 || is_in_trusted_code()) return 0;
+  const bool is_last = left_.reorderings == 1 && decided_ == decisions_.size() && options_.hashes_states;
+  if (is_last && at.kind == ChoiceKind::commit && space_.order_is_settled()) return 0;
+  if (is_last && at.kind == ChoiceKind::late && has_only_reorderings_left() && !is_circling_ &&
+      space_.order_is_settled()) {
+    look_for_barrier();
+    open_loads_.push_back(decided_);
+  }
+  return decide(at, count, &bound);
+}
+
+void DepthFirst::look_for_barrier() {
+  if (std::exchange(barriers_seen_, space_.load_barriers()) == space_.load_barriers()) return;
+  for (const std::size_t index : open_loads_) decisions_[index].is_needed = false;
+  open_loads_.clear();
+  follows_barrier_ = true;
+}
+
+// With no preemption left a point offers no choice, and is only a place for paths to meet. Those after barriers do.
+bool DepthFirst::may_skip_point() {
+  if (!has_only_reorderings_left() || left_.reorderings > 1 || is_circling_ || !options_.hashes_states) return false;
+  return !(std::exchange(follows_barrier_, false) && open_loads_.empty()) && ++skipped_points_ < most_skipped_points;
 }
 
 ThreadId DepthFirst::choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) {
   if (skips_turn_) return nobody;
+  const std::size_t index = decided_;
+  const bool is_new = index == decisions_.size();
   const std::size_t taken =
       decide(at, static_cast<std::uint32_t>(runnable.size()), turn == Turn::blocked ? nullptr : &left_.preemptions);
+  if (turn == Turn::point && decided_ != index && taken == 0 && options_.hashes_states) {
+    open_point_ = index;
+    if (is_new) decisions_[index].is_needed = false;
+  }
   const auto usual = std::ranges::find(runnable, usual_thread(at.thread, turn, runnable)) - runnable.begin();
   return runnable[(static_cast<std::size_t>(usual) + taken) % runnable.size()];
 }
@@ -91,10 +125,13 @@ bool DepthFirst::at_turn(Turn turn) {
   const KernelState& kernel = space_.kernel_state();
   const bool has_new_thread = std::exchange(threads_, kernel.threads.size()) != kernel.threads.size();
   if (kernel.run_queue.next_deadline() != never || !kernel.timers.empty()) result_.assumptions.has_deadlines = true;
-  skips_turn_ = turn == Turn::point && !has_new_thread && !is_sampling_ && is_in_trusted_code();
+  look_for_barrier();
+  if (turn != Turn::point) open_loads_.clear();
+  skips_turn_ = turn == Turn::point && !has_new_thread && !is_sampling_ && (is_in_trusted_code() || may_skip_point());
   if (skips_turn_) return true;
+  skipped_points_ = 0;
   check_caps();
-  if (options_.hashes_states) space_.take_stock(turn);
+  if (options_.hashes_states) follow_step(turn);
   if (is_sampling_ || decided_ < decisions_.size()) return true;
   // The machine makes its own choices while it looks for a livelock. That loses nothing if states had stopped coming.
   if (space_.spins().probing() && (!options_.hashes_states || yields_at_new_state_ > SpinWatch::patience / 2))
@@ -102,12 +139,23 @@ bool DepthFirst::at_turn(Turn turn) {
   return result_.obstacle.empty() && (!options_.hashes_states || space_.spins().probing() || visit_state(turn));
 }
 
+// A step may take several forms, by the choices within it. If one of them needs the preemption before it, all get it.
+void DepthFirst::follow_step(Turn turn) {
+  const std::optional<std::size_t> point = std::exchange(open_point_, std::nullopt);
+  if (!races_.follow(space_.take_stock(turn), point.has_value()) && point) decisions_[*point].is_needed = true;
+}
+
 bool DepthFirst::visit_state(Turn turn) {
-  const StateTable::Visit visit =
-      table_.visit(space_.hash(left_.reorderings != 0, bounds_.preemptions != Bounds::all), left_, run_);
+  const std::uint64_t machine = space_.hash_of_machine(bounds_.preemptions != Bounds::all) + races_.hash();
+  const auto visit_with = [&](Bounds left) {
+    return table_.visit(hash_of(machine, space_.hash_of_memory(left.reorderings != 0)), left, run_);
+  };
+  const StateTable::Visit visit = visit_with(left_);
   if (visit == StateTable::Visit::after_earlier_run) return false;
   is_circling_ = visit == StateTable::Visit::again_in_this_run;
   if (is_circling_) return true;
+  // A state with no reordering left has another hash. This one covers it, so a reordering that did nothing ends there.
+  if (left_.reorderings != 0) visit_with({left_.preemptions, 0, left_.spurious});
   if (table_.size() > options_.most_states)
     return give_up(concat("there are more than ", options_.most_states, " states"));
   yields_at_new_state_ = space_.spins().idle_yields();
@@ -125,6 +173,7 @@ void DepthFirst::keep_stop(Turn turn) {
   stop.left = left_;
   stop.threads = threads_;
   space_.save(stop.checkpoint);
+  races_.save(stop.races);
 }
 
 // Whether the search goes on after this run.
@@ -133,6 +182,8 @@ bool DepthFirst::review(bool has_ended) {
   ++result_.runs;
   for (const Address cell : space_.learnt_cells()) has_learnt_ = contended_.insert(cell).second || has_learnt_;
   has_learnt_ = space_.has_learnt() || has_learnt_;
+  has_learnt_ = races_.has_learnt() || has_learnt_;
+  if (const auto point = std::exchange(open_point_, std::nullopt)) decisions_[*point].is_needed = true;
   const KernelState& kernel = space_.kernel_state();
   result_.assumptions.reads_clock = result_.assumptions.reads_clock || kernel.clock_reads != first_clock_reads_;
   if (has_ended) result_.reports.add(kernel.reports);
@@ -161,6 +212,7 @@ bool DepthFirst::sample(std::uint64_t first, std::uint64_t end) {
   skips_turn_ = is_circling_ = could_reorder_ = false;
   for (std::uint32_t points = 1; first < end && goes_on; ++first) {
     start_pass();
+    races_.return_to({});
     RandomPolicy policy(mix(~first), points, true);
     const bool has_ended = space_.run(policy, options_.step_limit);
     points = space_.outcome().points + 1;
@@ -172,13 +224,16 @@ bool DepthFirst::sample(std::uint64_t first, std::uint64_t end) {
 
 bool DepthFirst::run_next() {
   ++run_;
-  is_circling_ = skips_turn_ = false;
+  is_circling_ = skips_turn_ = follows_barrier_ = false;
+  open_loads_.clear();
+  skipped_points_ = 0;
   yields_at_new_state_ = 0;
   const Stop* stop = stop_count_ == 0 ? nullptr : &stops_[stop_count_ - 1];
   decided_ = stop ? stop->decisions : 0;
   left_ = stop ? stop->left : bounds_;
   threads_ = stop ? stop->threads : 0;
   could_reorder_ = left_.reorderings != 0;
+  races_.return_to(stop ? stop->races : RaceWatch::Mark{});
   const bool has_ended = stop ? space_.resume(stop->checkpoint) : space_.run(*this, options_.step_limit);
   if (decided_ != decisions_.size() && result_.obstacle.empty() && !space_.ending().out_of_time)
     throw Error("a schedule did not repeat during the exhaustive search");
@@ -187,7 +242,10 @@ bool DepthFirst::run_next() {
 
 // Whether there is another schedule.
 bool DepthFirst::backtrack() {
-  while (!decisions_.empty() && decisions_.back().taken + 1 == decisions_.back().count) decisions_.pop_back();
+  const auto is_done = [](const Decision& decision) {
+    return !decision.is_needed || decision.taken + 1 == decision.count;
+  };
+  while (!decisions_.empty() && is_done(decisions_.back())) decisions_.pop_back();
   if (decisions_.empty()) return false;
   ++decisions_.back().taken;
   while (stop_count_ != 0 && stops_[stop_count_ - 1].decisions >= decisions_.size()) --stop_count_;

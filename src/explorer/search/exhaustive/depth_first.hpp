@@ -5,6 +5,7 @@
 
 #include "explorer/machine/states/state_space.hpp"
 #include "explorer/search/exhaustive/exhaustive.hpp"
+#include "explorer/search/exhaustive/race_watch.hpp"
 #include "explorer/search/exhaustive/state_table.hpp"
 
 namespace fastlock::explorer {
@@ -23,20 +24,27 @@ class DepthFirst final : Policy {
     Choice at;
     std::uint32_t count;
     std::uint32_t taken = 0;
+    bool is_needed = true;  // Otherwise its default leads to all that the other answers would.
   };
   struct Stop {
     std::size_t decisions = 0;  // That came before it.
     Bounds left;
     std::size_t threads = 0;
     StateSpace::Checkpoint checkpoint;
+    RaceWatch::Mark races;
   };
 
   std::uint32_t choose(const Choice& at, std::uint32_t count) override;
   ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) override;
   ThreadId choose_before(const Choice&, const Upcoming&, std::span<const ThreadId>) override { return nobody; }
   std::uint32_t decide(const Choice& at, std::uint32_t count, Bounds::Count* bound);
+  std::uint32_t choose_access(const Choice& at, std::uint32_t count);
+  bool has_only_reorderings_left() const { return left_.preemptions == 0 && left_.spurious == 0; }
+  void look_for_barrier();
 
   bool at_turn(Turn turn);
+  bool may_skip_point();
+  void follow_step(Turn turn);
   bool visit_state(Turn turn);
   void keep_stop(Turn turn);
   bool is_in_trusted_code() const;
@@ -53,6 +61,7 @@ class DepthFirst final : Policy {
   const ExhaustiveOptions& options_;
   ExhaustiveResult& result_;
   StateSpace space_;
+  RaceWatch races_{space_};
   std::set<Address> contended_;
   std::vector<Address> told_;  // Those of them that the machine has.
   bool has_learnt_ = false;    // Then this pass may have missed something.
@@ -73,6 +82,11 @@ class DepthFirst final : Policy {
   bool could_reorder_ = false;  // At the last turn.
   bool is_circling_ = false;    // It has come back to one of its own states, whose choices are in hand already.
   bool skips_turn_ = false;
+  std::optional<std::size_t> open_point_;  // The decision not to preempt the step that is under way.
+  std::vector<std::size_t> open_loads_;    // Decisions on a late load that nobody could see, if a barrier came next.
+  std::uint64_t barriers_seen_ = 0;
+  bool follows_barrier_ = false;
+  unsigned skipped_points_ = 0;
   std::uint64_t yields_at_new_state_ = 0;
 };
 

@@ -11,13 +11,14 @@ constexpr Bounds::Count all = Bounds::all;
 // Each covers those before it. On small locks, any number of preemptions costs about what three do.
 constexpr Bounds levels[] = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0},   {2, 1, 0},   {2, 1, 1},
                              {2, 2, 1}, {3, 2, 1}, {all, 2, 1}, {all, 3, 2}, {all, all, all}};
-constexpr std::size_t small_levels = 4;
+// These come before bounds that are given. Most cells are learnt without reorderings, at a tenth of the cost.
+constexpr Bounds small_levels[] = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {2, 0, 0}, {2, 1, 0}};
 
 std::vector<Bounds> levels_of(const ExhaustiveOptions& options) {
   if (!options.bounds) return {std::begin(levels), std::end(levels)};
   const Bounds most = *options.bounds;
   std::vector<Bounds> chosen;
-  for (const Bounds level : std::span(levels).first(options.starts_small ? small_levels : 0))
+  for (const Bounds level : std::span(small_levels).first(options.starts_small ? std::size(small_levels) : 0))
     chosen.push_back({std::min(level.preemptions, most.preemptions), std::min(level.reorderings, most.reorderings), 0});
   chosen.push_back(most);
   chosen.erase(std::ranges::unique(chosen).begin(), chosen.end());

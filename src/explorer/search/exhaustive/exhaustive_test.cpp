@@ -13,8 +13,10 @@ constexpr Bounds::Count any = Bounds::all;
 
 class EverySchedule : public ::testing::TestWithParam<std::string> {
  protected:
+  explicit EverySchedule(const char* guest = "small") : program_(load_program(guest_path(GetParam(), guest))) {}
+
   ExhaustiveResult search_with(const std::string& name, ExhaustiveOptions options) {
-    launch_.arguments = {"small", name};
+    launch_.arguments = {"guest", name};
     options.starts_small = false;
     Machine machine(launch_);
     machine.start_up();
@@ -44,7 +46,7 @@ class EverySchedule : public ::testing::TestWithParam<std::string> {
 
   static std::string aborts_if_weak() { return GetParam() == "x86_64" ? "passed" : "abort"; }
 
-  Program program_ = load_program(guest_path(GetParam(), "small"));
+  Program program_;
   Launch launch_{&program_, &program_.isa->cpus.front(), {}, {}};
 };
 INSTANTIATE_TEST_SUITE_P(, EverySchedule, ::testing::ValuesIn(guest_architectures()), parameter_name);
@@ -123,6 +125,35 @@ TEST_P(EverySchedule, ComesToTheSameOutcomesWithAndWithoutHashing) {
 TEST_P(EverySchedule, HasNoFenceFromMprotectOnArmAndNoReservationAfterACall) {
   EXPECT_EQ(verdict("mprotect_as_fence", {2, 2, 0}), GetParam() == "aarch64" ? "abort" : "passed");
   EXPECT_EQ(verdict("reservation_across_a_call", {0, 0, 0}), "passed");
+}
+
+class ReducedSearch : public EverySchedule {
+ protected:
+  ReducedSearch() : EverySchedule("reductions") {}
+};
+INSTANTIATE_TEST_SUITE_P(, ReducedSearch, ::testing::ValuesIn(guest_architectures()), parameter_name);
+
+TEST_P(ReducedSearch, PreemptsBeforeAnyStepThatAnotherThreadCouldChangeOrNotice) {
+  EXPECT_EQ(verdict("store_after_flag", {1, 0, 0}), "abort");
+  EXPECT_EQ(verdict("exit_after_flag", {1, 0, 0}), "abort");
+  EXPECT_EQ(verdict("free_after_flag", {1, 0, 0}), "use after free");
+  EXPECT_EQ(verdict("unmap_after_flag", {1, 0, 0}), "crash");
+  EXPECT_EQ(verdict("signal_after_flag", {1, 0, 0}), "abort");
+  EXPECT_EQ(verdict("patch_after_flag", {1, 0, 0}), "abort");
+  EXPECT_EQ(verdict("membarrier_after_flag", {1, 1, 0}), aborts_if_weak());
+}
+
+TEST_P(ReducedSearch, MakesEveryReorderingThatCanShow) {
+  EXPECT_EQ(verdict("load_across_a_yield", {0, 1, 0}), aborts_if_weak());
+  EXPECT_EQ(verdict("early_commit", {0, 1, 0}), "passed");
+  EXPECT_EQ(verdict("early_commit", {0, 2, 0}), aborts_if_weak());
+}
+
+// With a preemption at every point it takes over 7,000 runs.
+TEST_P(ReducedSearch, SpendsNoPreemptionOnDataThatALockGuards) {
+  const ExhaustiveResult result = search_with("long_sections", {Bounds{2, 0, 0}});
+  EXPECT_TRUE(result.finished.has_value());
+  EXPECT_LT(result.runs, 1000U);
 }
 
 TEST(StateTable, SkipsAStateOnlyIfItWasSearchedWithAsMuchOfEveryBound) {

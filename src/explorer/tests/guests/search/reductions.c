@@ -1,0 +1,175 @@
+// Programs that fail only through a choice which an exhaustive search would leave out, if it did not check.
+#include <linux/membarrier.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "../guest.h"
+
+static volatile long data;
+static volatile long flag;
+static volatile long other;
+static volatile long calm;  // Both threads write it, but never race for it.
+static _Alignas(8) atomic_int word;
+
+static void yield(void) {
+#ifdef __aarch64__
+  __asm__ volatile("yield" ::: "memory");
+#elif defined __riscv
+  __asm__ volatile(".4byte 0x0100000f" ::: "memory");
+#else
+  __asm__ volatile("pause" ::: "memory");
+#endif
+}
+
+// In each of these, the second thread must act just after the first has raised the flag.
+static void raise_flag(void) {
+  while (!LOAD(&word, acquire)) yield();
+  flag = 1;
+}
+static void await_flag(void) {
+  calm = 1;
+  STORE(&word, 1, release);
+  while (!flag) yield();
+}
+
+static void set_data(void) {
+  raise_flag();
+  data = 1;
+  calm = 2;
+}
+static void check_data(void) {
+  await_flag();
+  CHECK(data);
+}
+static void store_after_flag(void) { together(set_data, check_data); }
+
+static void check_no_flag(void) { CHECK(!flag); }
+static void exit_after_flag(void) {
+  struct Actor child;
+  start(&child, check_no_flag);
+  flag = 1;
+  _exit(0);
+}
+
+static long* volatile block;
+static void read_block(void) {
+  raise_flag();
+  calm = block[8];
+}
+static void free_block(void) {
+  await_flag();
+  free(block);
+}
+static void free_after_flag(void) {
+  block = calloc(1, 200);
+  together(read_block, free_block);
+}
+
+static void unmap_block(void) {
+  await_flag();
+  munmap(block, 4096);
+}
+static void unmap_after_flag(void) {
+  block = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  together(read_block, unmap_block);
+}
+
+static pthread_t main_thread;
+static void check_calm(int number) { CHECK(number == SIGUSR1 && calm == 2); }
+static void send_signal(void) {
+  await_flag();
+  pthread_kill(main_thread, SIGUSR1);
+}
+static void signal_after_flag(void) {
+  struct Actor sender;
+  main_thread = pthread_self();
+  signal(SIGUSR1, check_calm);
+  start(&sender, send_signal);
+  raise_flag();
+  calm = 2;
+  join(&sender);
+}
+
+// The code has been translated before it changes, and no cell records its fetch.
+static long (*generated)(void);
+static void generate(unsigned result) {
+#ifdef __aarch64__
+  const unsigned code[] = {0xd2800000 | result << 5, 0xd65f03c0};  // mov x0, result; ret
+#elif defined __riscv
+  const unsigned code[] = {0x00000513 | result << 20, 0x00008067};  // li a0, result; ret
+#else
+  const unsigned code[] = {0x000000b8 | result << 8, 0x0000c300};  // mov eax, result; ret
+#endif
+  memcpy((void*)generated, code, sizeof code);
+}
+static void call_generated(void) {
+  raise_flag();
+  calm = generated();
+}
+static void patch(void) {
+  await_flag();
+  generate(1);
+}
+static void patch_after_flag(void) {
+  generated = (long (*)(void))mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  generate(0);
+  together(call_generated, patch);
+  CHECK(calm == 0);
+}
+
+// The fence orders the two stores only if it comes after the first.
+static void publish(void) {
+  data = 1;
+  other = 1;
+}
+static void read_in_reverse(void) {
+  const long seen = other;
+  atomic_thread_fence(memory_order_acquire);
+  CHECK(!seen || data);
+}
+static void publish_after_flag(void) {
+  raise_flag();
+  publish();
+  yield();
+}
+static void fence_all_then_read(void) {
+  await_flag();
+  CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0) == 0);
+  while (!other) yield();
+  read_in_reverse();
+}
+static void membarrier_after_flag(void) { together(publish_after_flag, fence_all_then_read); }
+
+// These need no preemption.
+static void load_store_yield(void) {
+  long seen = data;
+  flag = 1;
+  yield();
+  __asm__ volatile("" : "+r"(seen));
+  CHECK(!seen);
+}
+static void answer_flag(void) {
+  if (flag) data = 1;
+}
+static void load_across_a_yield(void) { together(load_store_yield, answer_flag); }
+
+static void early_commit(void) { together(publish, read_in_reverse); }
+
+// This one passes.
+static volatile long guarded[64];
+static void add_to_all(void) {
+  while (atomic_exchange_explicit(&word, 1, memory_order_acquire)) yield();
+  for (int i = 0; i < 64; ++i) guarded[i] = guarded[i] + 1;
+  STORE(&word, 0, release);
+}
+static void add_to_all_twice(void) {
+  add_to_all();
+  add_to_all();
+}
+static void long_sections(void) { together(add_to_all_twice, add_to_all_twice); }
+
+MAIN(CASE(store_after_flag), CASE(exit_after_flag), CASE(free_after_flag), CASE(unmap_after_flag),
+     CASE(signal_after_flag), CASE(patch_after_flag), CASE(membarrier_after_flag), CASE(load_across_a_yield),
+     CASE(early_commit), CASE(long_sections))
