@@ -36,10 +36,12 @@ struct Revision {
   std::size_t late_loads = 4;        // Of one thread at once, as are the next.
   std::size_t buffered_stores = 32;
   std::size_t readable_stores = 16;  // How far back a load looks.
+
+  bool computes_extrema = false;  // What an atomic minimum or maximum stores. Otherwise Unicorn's own, often wrong.
 };
 
 // Each row is the one before it, with its own changes.
-inline constexpr std::array<Revision, 3> revisions = [] {
+inline constexpr std::array<Revision, 4> revisions = [] {
   const Revision first{.number = 1};
 
   Revision second = first;
@@ -69,7 +71,11 @@ inline constexpr std::array<Revision, 3> revisions = [] {
   third.late_loads = 16;
   third.buffered_stores = 512;
   third.readable_stores = 1024;
-  return std::array{first, second, third};
+
+  Revision fourth = third;
+  fourth.number = 4;
+  fourth.computes_extrema = true;
+  return std::array{first, second, third, fourth};
 }();
 
 }  // namespace fastlock::explorer

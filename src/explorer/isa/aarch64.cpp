@@ -93,6 +93,7 @@ void decode_exclusive_group(std::uint32_t word, Instruction& instruction) {
 
 // ldadd and its kin, swp and ldapr.
 void decode_atomic_group(std::uint32_t word, Instruction& instruction) {
+  constexpr unsigned ldsmax = 0b0100;  // Then come ldsmin, ldumax and ldumin.
   constexpr unsigned swp = 0b1000;
   constexpr unsigned ldapr = 0b1100;
   const unsigned operation = field(word, 15, 12);
@@ -104,6 +105,8 @@ void decode_atomic_group(std::uint32_t word, Instruction& instruction) {
   instruction.operation = operation <= swp ? Operation::update : Operation::unsupported;
   instruction.order = ordering(field(word, 23, 23) && !no_result, field(word, 22, 22));
   instruction.order.no_result = no_result;
+  const Extremum extremum{true, (operation & 1) == 0, (operation & 2) == 0, register_at(word, 16)};
+  if (operation >= ldsmax && operation < swp) instruction.constant = std::bit_cast<std::uint32_t>(extremum);
   instruction.addressing = only(field(word, 9, 5));
 }
 

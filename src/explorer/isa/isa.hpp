@@ -44,12 +44,21 @@ struct PairOperands {
   std::uint8_t size;  // Of each value.
 };
 
+// Of an atomic update that stores the smaller or the greater of two values.
+struct Extremum {
+  bool is_one = false;
+  bool is_maximum = false;
+  bool is_signed = false;
+  std::uint8_t operand = 0;
+};
+
 struct Instruction {
   RegisterSet reads = 0;
   RegisterSet writes = 0;
   RegisterSet loaded = 0;      // The registers that get what it read from memory.
   RegisterSet addressing = 0;  // Those of `reads` that form its address, if it may wait or is an atomic update.
-  std::uint32_t constant = 0;  // What read_constant gives, the bits of PairOperands, or how far a trap advances the pc.
+  // What read_constant gives, the bits of PairOperands or of an update's Extremum, or how far a trap advances the pc.
+  std::uint32_t constant = 0;
   Operation operation = Operation::ordinary;
   Order order{};
   Fence fence{};

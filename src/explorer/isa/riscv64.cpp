@@ -2,6 +2,7 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/text.hpp"
 #include "explorer/isa/machine_code.hpp"
@@ -32,6 +33,7 @@ void decode_atomic(std::uint32_t word, Instruction& instruction) {
   constexpr unsigned amoswap = 1;
   constexpr unsigned lr = 2;
   constexpr unsigned sc = 3;
+  constexpr unsigned amomin = 0b10000;  // Its next two bits make it unsigned, and a maximum.
   const unsigned operation = field(word, 31, 27);
   const bool acquire = field(word, 26, 26);
   const bool release = field(word, 25, 25);
@@ -39,6 +41,9 @@ void decode_atomic(std::uint32_t word, Instruction& instruction) {
   instruction.operand = destination(word);
   instruction.operation = Operation::update;
   instruction.addressing = instruction.reads;  // An AMO is one event, which waits for them all.
+  const std::uint8_t source = field(word, 24, 20) == 0 ? no_register : field(word, 24, 20);
+  const Extremum extremum{true, field(word, 29, 29) != 0, field(word, 30, 30) == 0, source};
+  if (operation >= amomin) instruction.constant = std::bit_cast<std::uint32_t>(extremum);
   if (operation == lr) instruction.operation = Operation::load_exclusive;
   if (operation == sc) instruction.operation = Operation::store_exclusive;
   if (operation == amoswap && instruction.operand == no_register && !acquire)

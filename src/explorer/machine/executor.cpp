@@ -3,6 +3,7 @@
 // The emulator reads guest memory itself, so a load is steered by writing the model's value there first.
 #include "explorer/machine/executor.hpp"
 
+#include <bit>
 #include <csignal>
 #include <utility>
 
@@ -23,6 +24,17 @@ constexpr bool is_own(Operation operation) {
 
 constexpr bool is_atomic(Operation operation) {
   return operation >= Operation::load_exclusive && operation <= Operation::swap_as_store;
+}
+
+Extremum extremum_of(const Instruction& instruction) {
+  return instruction.operation == Operation::update ? std::bit_cast<Extremum>(instruction.constant) : Extremum{};
+}
+
+// Unicorn extends one of the two wrongly if they are narrower than a register, and its versions differ in which.
+std::uint64_t result_of(Extremum extremum, std::uint64_t old, std::uint64_t operand, unsigned size) {
+  operand &= low_bytes(size);
+  const bool is_greater = extremum.is_signed ? sign_extend(old, size) > sign_extend(operand, size) : old > operand;
+  return is_greater == extremum.is_maximum ? old : operand;
 }
 
 }  // namespace
@@ -348,13 +360,14 @@ void Executor::begin_special() {
   }
   if (operation == Operation::repaired && !launch_.revision.pinned_cpu) return;
   if (operation == Operation::unsupported) refuse_instruction();
+  if (const Extremum extremum = extremum_of(*instruction_); extremum.is_one) operand_ = cpu_.get(extremum.operand);
   if (operation >= Operation::system_call) {
     if (!halted_ && !faulted_) for_host_ = instruction_;
     cpu_.stop();
   } else if (!model_) {
     return;
   } else if (operation == Operation::compare_and_swap) {
-    expected_ = cpu_.get(instruction_->operand);
+    operand_ = cpu_.get(instruction_->operand);
   } else if (operation == Operation::read_status) {
     views_->raise(instruction_->writes, model_->view_of_all_loads(thread_));
   } else if (operation == Operation::fence) {
@@ -488,8 +501,8 @@ void Executor::load_atomically(const Access& access) {
     const std::uint64_t reserved = model_->reserved_value(thread_);
     space_.write(access.address, access.size, progress_.drops_store ? ~reserved : reserved);
   } else if (operation == Operation::compare_and_swap) {
-    const Loaded loaded = model_->load_for_update(load, expected_ & low_bytes(access.size));
-    progress_.drops_store = loaded.value != (expected_ & low_bytes(access.size));
+    const Loaded loaded = model_->load_for_update(load, operand_ & low_bytes(access.size));
+    progress_.drops_store = loaded.value != (operand_ & low_bytes(access.size));
     if (progress_.drops_store) views_->assign(instruction_->writes, address_view_);
     deliver(access, loaded);
   } else if (operation == Operation::update) {
@@ -521,6 +534,8 @@ void Executor::any_store(Address address, unsigned size, std::uint64_t value) {
     return;
   }
   if (progress_.drops_store || faults_on_alignment(address, size) || is_left_before_access(address, true)) return;
+  if (const Extremum extremum = extremum_of(*instruction_); extremum.is_one && launch_.revision.computes_extrema)
+    value = result_of(extremum, space_.read(address, size), operand_, size);
   show_access(address, size, true);
   if (log_ && checks_freed_) note_pointers(address);
   if (is_watching_handler()) note_use_by_handler(address, true);

@@ -221,7 +221,7 @@ class Executor {
     RegisterSet made_provisional = 0;
   } changes_;
   std::vector<DeferredWork::Part> parts_;  // That it has loaded, if it may be deferred.
-  std::uint64_t expected_ = 0;             // By a compare-and-swap.
+  std::uint64_t operand_ = 0;              // What a compare-and-swap expects, or an Extremum compares with.
   Position address_view_ = 0;              // Of an atomic update.
   struct ReservedPair {
     ThreadId thread = nobody;

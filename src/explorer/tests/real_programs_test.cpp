@@ -56,6 +56,21 @@ TEST_F(ExplorerCommand, ComputesWhatAnX86CpuDoes) {
 }
 #endif
 
+TEST_F(ExplorerCommand, StoresTheRightMinimumAndMaximumOfEveryWidth) {
+  std::vector<std::string> architectures = guest_architectures();
+  std::erase(architectures, "x86_64");
+  if (architectures.empty()) GTEST_SKIP() << "this needs a target for AArch64 or RISC-V";
+  for (const std::string& architecture : architectures) {
+    const Program program = load_program(guest_path(architecture, "extrema"));
+    for (const char* name : {"in_start_up", "in_threads"}) {
+      const Launch launch{&program, &program.isa->cpus.back(), {"extrema", name}, {}};
+      ScriptedPolicy in_turn({});
+      const Outcome outcome = Machine(launch).run(in_turn);
+      EXPECT_EQ(outcome.ending.verdict, Verdict::passed) << architecture << " " << name << ": " << outcome.output;
+    }
+  }
+}
+
 class RealPrograms : public ExplorerCommand, public ::testing::WithParamInterface<std::string> {
  protected:
   std::string explore(const std::string& program, const std::string& name, Strings options = {}) const {

@@ -67,6 +67,8 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
   add_guest(incomplete.so plugin.c -x c -shared -fPIC -DINCOMPLETE -Wl,-z,lazy)
   if(cpu STREQUAL "x86_64")
     add_guest(x86_instructions x86_instructions.c -static -x c)
+  else()
+    add_guest(extrema extrema.c -static -x c)
   endif()
   if(NOT cpu STREQUAL "riscv64")  # GCC 12 and glibc 2.36 cannot link a static PIE there.
     add_guest(static_pie runtime.c -static-pie -fPIE -x c)
