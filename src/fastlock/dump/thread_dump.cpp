@@ -52,14 +52,24 @@ Blocks read_blocks() {
   return blocks;
 }
 
-void add_thin_hold(ThreadDump::Thread& row, const Word* object) {
-  if (object == nullptr) return;  // A running thread's count may be seen before its entry.
-  const auto hold = std::ranges::find(row.holds, address_of(object), &ThreadDump::Hold::object);
-  ++(hold != row.holds.end() ? *hold : row.holds.emplace_back(ThreadDump::Hold{address_of(object), 0})).count;
+void add_thin_holds(ThreadDump::Thread& row, const LockStack& stack) {
+  stack.for_each_index([&](std::size_t index) {
+    const Word* object = stack.at(index);
+    if (object == nullptr) return;  // A running thread's count may be seen before its entry.
+    const auto hold = std::ranges::find(row.holds, address_of(object), &ThreadDump::Hold::object);
+    ++(hold != row.holds.end() ? *hold : row.holds.emplace_back(ThreadDump::Hold{address_of(object), 0})).count;
+  });
 }
 
-void add_thin_holds(ThreadDump::Thread& row, const LockStack& stack) {
-  stack.for_each_index([&](std::size_t index) { add_thin_hold(row, stack.at(index)); });
+// Unlike a lock stack, these have no limit. Only legacy mode has them, and it leaves the lock stack empty.
+void add_guards(ThreadDump::Thread& row, const ThreadState& record) {
+  std::map<const Word*, std::size_t> places;
+  record.guards.for_each([&](const Word* object) {
+    if (object == nullptr) return;
+    const auto [place, is_new] = places.try_emplace(object, row.holds.size());
+    if (is_new) row.holds.push_back({address_of(object), 0});
+    ++row.holds[place->second].count;
+  });
 }
 
 void read_record(const ThreadState& record, const Blocks& blocks, Rows& rows) {
@@ -68,7 +78,7 @@ void read_record(const ThreadState& record, const Blocks& blocks, Rows& rows) {
   row.os_id = record.os_id;
   row.is_fiber = record.is_fiber;
   add_thin_holds(row, record.set_aside);
-  record.guards.for_each([&](const Word* object) { add_thin_hold(row, object); });
+  add_guards(row, record);
   if (record.stack == nullptr) return;
   const ThreadState* fiber = record.partner();
   if (fiber == nullptr) add_thin_holds(row, *record.stack);
