@@ -45,3 +45,17 @@ read_options() {
   done
   [[ $previous != --target ]] || fail "--target needs a name. The targets are: $(all_targets | paste -sd ' ')"
 }
+
+# The build runs each program to list its tests, so it would crash on a sanitizer that cannot start. Such a target is an
+# error if it was named, and is otherwise left out, which the report then says.
+leave_out_sanitizers_that_cannot_start() {
+  local sanitized wanted=("${targets[@]}")
+  ((${#wanted[@]})) || mapfile -t wanted < <(default_targets)
+  sanitized=$(target_rows | awk -v wanted=" ${wanted[*]} " '$4 != "-" && index(wanted, " " $1 " ") { print $1 }')
+  if [[ -z $sanitized ]] || ci/deploy/check-sanitizers; then return; fi
+  ((${#targets[@]} == 0)) || fail "cannot build ${sanitized//$'\n'/, } here"
+  echo "$0: leaving out ${sanitized//$'\n'/, }" >&2
+  mapfile -t targets < <(default_targets | grep -Fxv "$sanitized")
+  # Otherwise ci/build would keep those of an earlier run.
+  [[ ! -f build/CMakeCache.txt ]] || cmake -B build --log-level=WARNING "-DFASTLOCK_TARGETS=$(IFS=';' && echo "${targets[*]}")"
+}

@@ -9,7 +9,7 @@ class CiFastlock : public SampleTree {
   CiFastlock() {
     for (const char* program : {"ci/install", "ci/build", "build/bin/fastlock"})
       write_script(program, "echo \"${0##*/}\" \"$@\"");
-    for (const char* script : {"fastlock", "common.sh"})
+    for (const char* script : {"fastlock", "matrix", "common.sh"})
       fs::copy_file(fs::path(__FILE__).parent_path() / script, root() / "ci" / script);
     write_file(root() / "toolchains/targets.txt", "near here - - - - yes\n");
   }
@@ -39,6 +39,8 @@ TEST_F(CiFastlock, LeavesOutSanitizersThatCannotStartUnlessTheyAreNamed) {
 
   write_script("ci/deploy/check-sanitizers", "false");
   EXPECT_EQ(calls("test"), "install\nci/fastlock: leaving out checked\nbuild --target=near\nfastlock test\n");
+  EXPECT_EQ(shell("ci/matrix").output,
+            "install\nci/matrix: leaving out checked\nbuild --target=near first\nfastlock test --build\n");
   EXPECT_TRUE(ended(shell("ci/fastlock test --target near"), 0, {"fastlock test --target near"}));
   EXPECT_TRUE(ended(shell("ci/fastlock test --target near --target checked"), 2, {"cannot build checked here"}));
 
