@@ -21,14 +21,20 @@ class ProgramTests : public SampleTree {
       echo "no failure in $((count < 300 ? count : 300)) schedules under the sample model; the budget is spent")");
   }
 
-  void add_program(const std::string& listing, std::uint64_t schedules) {
-    write_script("targets/near/program", "case $1 in *list_tests) " + listing + ";; *) echo '[       OK ] A.B';; esac");
+  // As in GoogleTest, the last value of a flag counts.
+  void add_program(const std::string& listing, std::uint64_t schedules, Strings arguments = {}) {
+    write_script("targets/near/program", R"(
+      for word; do case $word in *color=*) colour=${word#*=};; *brief=*) brief=${word#*=};; esac; done
+      case $* in *list_tests) )" + listing + R"(; exit;; esac
+      [ "$brief" != 1 ] || exit 0
+      if [ "$colour" = yes ]; then printf '\033[0;32m[       OK ] \033[mA.B\n'; else echo '[       OK ] A.B'; fi)");
+    arguments.insert(arguments.begin(), root() / "targets/near/program");
     add_to_ctest_file(
         runner::ctest_file_of({.target = "near",
                                .mode = "light",
                                .suites = {"run", "explore"},
                                .launcher = {},
-                               .command = {{root() / "targets/near/program"}, {}, root()},
+                               .command = {arguments, {}, root()},
                                .explorer = {root() / "bin/fastlock", "explore"},
                                .not_explored = {},
                                .schedules = schedules,
@@ -66,6 +72,11 @@ TEST_F(ProgramTests, AnExhaustiveSearchHasOnlyTheTimeThatItAsksFor) {
   fastlock({"test", "Explore.A.B", "--exhaustive", "--seconds", "7"});
   EXPECT_TRUE(holds(read("search"), {"--seconds 7 "}));
   EXPECT_FALSE(contains(read("search"), "--seconds 50"));
+}
+
+TEST_F(ProgramTests, APassIsSeenThoughTheProjectAsksForColourOrForBriefOutput) {
+  add_program(one_case, 100, {"--gtest_color=yes", "--gtest_brief=1"});
+  EXPECT_TRUE(ended(fastlock({"test", "Run.A.B"}), 0, {"1 passed"}));
 }
 
 TEST_F(ProgramTests, AListingThatFailsOrIsEmptyIsAnError) {
