@@ -60,7 +60,7 @@ struct Cpu::Hooks {
     if ((address & ~cpu.pointer_tag_) >= limits::address_space) {
       unmapped(engine, UC_MEM_READ_UNMAPPED, address, access->size, 0, &cpu);
     } else {
-      cpu.announce_load_(engine, UC_MEM_READ, address, access->size, 0, &cpu);
+      cpu.announcers_.load(engine, UC_MEM_READ, address, access->size, 0, &cpu);
     }
   }
 
@@ -95,7 +95,7 @@ Cpu::Cpu(const Isa& isa, const CpuModel& model, const Revision& revision, std::u
       pointer_tag_(isa.pointer_tag),
       page_size_(registers_.page_size),
       repeats_of_split_load_(is_at_least(1, 2) ? 0 : 2),
-      announce_load_(announcers.load),
+      announcers_(announcers),
       saves_float_status_(isa.architecture == Architecture::riscv64 && revision.keeps_float_status),
       engine_(nullptr, [](uc_engine* engine) { uc_close(engine); }) {
   static std::mutex set_up;  // Unicorn fills some global tables as it sets an engine up.
@@ -180,7 +180,9 @@ void Cpu::forget_exception() {
 Cpu::Exit Cpu::run(Address pc) {
   exit_ = Exit::stopped;
   repeated_loads_ = 0;
+  Cpu* const outer = std::exchange(running_, this);  // A listener may run another.
   const uc_err error = uc_emu_start(engine_.get(), pc, 0, 0, 0);
+  running_ = outer;
   if (const std::optional<std::uint64_t> old_flags = std::exchange(flags_to_restore_, std::nullopt)) {
     restore(before_instruction_);
     // Within a translated block, x86 does not keep its record of how to compute the flags up to date.

@@ -78,6 +78,8 @@ class Cpu {
 
   void forget_translations(Address begin, Address end);
 
+  struct DirectAccess;
+
  private:
   struct Hooks;
   struct Registers;
@@ -133,13 +135,15 @@ class Cpu {
     });
   }
 
+  static inline constinit thread_local Cpu* running_ = nullptr;
+
   const Registers& registers_;
   void* listener_;
   std::uint8_t* memory_;
   Address pointer_tag_;
   Address page_size_;
   unsigned repeats_of_split_load_;
-  decltype(Announcers::load) announce_load_;
+  Announcers announcers_;
   bool saves_float_status_;
   std::unique_ptr<uc_struct, void (*)(uc_struct*)> engine_;
   mutable struct {
