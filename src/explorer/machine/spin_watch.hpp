@@ -19,9 +19,14 @@ class SpinWatch {
   bool repeats(Address pc, Address address, std::uint64_t value) {
     Read& read = reads_[mix(pc) % reads_.size()];
     if (read.pc != pc || read.address != address || read.value != value) read = {pc, address, value, 0};
-    return ++read.count > 3;
+    latest_count_ = ++read.count;
+    return read.count > usual_reads;
   }
-  void forget_reads() { reads_ = {}; }
+  bool is_about_to_yield() const { return latest_count_ >= usual_reads; }  // If it makes its latest read again.
+  void forget_reads() {
+    reads_ = {};
+    latest_count_ = 0;
+  }
   std::uint64_t hash_of_repeats() const {
     std::uint64_t hash = 0;
     for (const Read& read : reads_) hash += read.count > 1 ? hash_of(read.pc, read.count) : 0;
@@ -48,6 +53,8 @@ class SpinWatch {
   bool stuck(ThreadId thread) const { return thread < probes_.size() && probes_[thread].cycle.repeats; }
 
  private:
+  static constexpr unsigned usual_reads = 3;
+
   struct Read {
     Address pc;
     Address address;
@@ -65,6 +72,7 @@ class SpinWatch {
   }
 
   std::array<Read, 8> reads_{};
+  unsigned latest_count_ = 0;
   std::uint64_t idle_yields_ = 0;
   std::vector<Probe> probes_;
 };

@@ -35,7 +35,8 @@ bool StateSpace::run(Policy& policy, std::uint64_t step_limit) {
 
 // What the last instructions have used counts too.
 bool StateSpace::finish() {
-  if (obstacle().empty()) memory_.update();
+  step_ = {};
+  if (obstacle().empty()) close_step(false);
   return !was_abandoned_;
 }
 
@@ -78,20 +79,21 @@ bool StateSpace::allows(const CellUse& use) const {
 
 StateSpace::Tally StateSpace::tally() const {
   const AddressSpace& space = machine_.kernel_.space(0);
-  return {machine_.traps_, hash_of(space.hash_of_states(), machine_.kernel_.heap.hash_of_blocks()),
+  return {machine_.traps_ + load_barriers(), hash_of(space.hash_of_states(), machine_.kernel_.heap.hash_of_blocks()),
           machine_.model_.fences_of_all() + space.code_changes()};
 }
 
-StateSpace::Step StateSpace::close_step() {
+// A barrier shows even with nothing to commit, since it decides which cells a free() by another thread teaches.
+void StateSpace::close_step(bool is_at_point) {
+  memory_.update();
   const Tally before = std::exchange(tally_, tally());
-  Step step{machine_.running_, machine_.pc(), memory_.uses(), tally_.layout != before.layout,
-            tally_.broadcasts != before.broadcasts || kernel_state().signals_sent != 0};
-  step.is_local = turn_ == Turn::point && tally_.traps == before.traps && !step.changes_layout &&
-                  !step.reaches_every_thread && std::ranges::none_of(step.uses, &CellUse::commits);
-  return step;
+  step_ = {machine_.running_, machine_.pc(), memory_.uses(), tally_.layout != before.layout,
+           tally_.broadcasts != before.broadcasts || kernel_state().signals_sent != 0};
+  step_.is_local = is_at_point && tally_.traps_and_barriers == before.traps_and_barriers && !step_.changes_layout &&
+                   !step_.reaches_every_thread && std::ranges::none_of(step_.uses, &CellUse::commits);
 }
 
-StateSpace::Step StateSpace::take_stock(Turn turn) {
+void StateSpace::take_stock(Turn turn) {
   turn_ = turn;
   const ThreadId running = machine_.running_;
   const std::size_t known = std::max(threads_.size(), machine_.threads_snapshot_.size());
@@ -106,8 +108,7 @@ StateSpace::Step StateSpace::take_stock(Turn turn) {
     // A new thread has its parent's registers.
     for (Thread& child : std::span(threads_).subspan(known)) child.registers = mix(thread.registers);
   }
-  memory_.update();
-  return close_step();
+  close_step(turn == Turn::point);
 }
 
 std::uint64_t StateSpace::hash_of_work(ThreadId thread) const {

@@ -44,11 +44,13 @@ class StateSpace {
     bool is_local = false;              // It ended at a point, and other threads can notice it only in those cells.
   };
 
+  const Step& last_step() const { return step_; }  // After a run, that is the one that ended it.
+
   // The rest are for `at_turn`. The last three need take_stock() first, which no turn that switches threads may skip.
   LibraryPart library_part() const;  // It also serves a policy that is asked about memory.
   const SpinWatch& spins() const { return machine_.spins_; }
   std::string_view obstacle() const;  // What makes the schedule too large to follow, or nothing.
-  Step take_stock(Turn turn);
+  void take_stock(Turn turn);
   std::uint64_t hash_of_memory(bool may_reorder);
   std::uint64_t hash_of_machine(bool counts_preemptions) const;  // All the rest.
   void save(Checkpoint& checkpoint);
@@ -63,13 +65,13 @@ class StateSpace {
 
   // Each changes when something of its kind happens.
   struct Tally {
-    std::uint64_t traps = 0;
+    std::uint64_t traps_and_barriers = 0;
     std::uint64_t layout = 0;
     std::uint64_t broadcasts = 0;
   };
 
   Tally tally() const;
-  Step close_step();
+  void close_step(bool is_at_point);
   void follow_stack(Thread& thread);
   std::uint64_t hash_of_work(ThreadId thread) const;
   std::uint64_t awake_threads() const;
@@ -82,6 +84,7 @@ class StateSpace {
   std::vector<Thread> threads_;
   Turn turn_ = Turn::point;
   Tally tally_;
+  Step step_;
   bool was_abandoned_ = false;
   bool is_resuming_ = false;
 

@@ -94,10 +94,14 @@ void DepthFirst::look_for_barrier() {
   follows_barrier_ = true;
 }
 
-// With no preemption left a point offers no choice, and is only a place for paths to meet. Those after barriers do.
+// With no preemption left, a point offers no choice and is only a place where paths can meet. To save hashes, they then
+// meet mostly at the first point after each barrier.
 bool DepthFirst::may_skip_point() {
   if (!has_only_reorderings_left() || left_.reorderings > 1 || is_circling_ || !options_.hashes_states) return false;
-  return !(std::exchange(follows_barrier_, false) && open_loads_.empty()) && ++skipped_points_ < most_skipped_points;
+  const bool is_meeting_place = follows_barrier_ && open_loads_.empty();
+  follows_barrier_ = false;
+  ++skipped_points_;
+  return !is_meeting_place && skipped_points_ < most_skipped_points;
 }
 
 ThreadId DepthFirst::choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) {
@@ -125,13 +129,18 @@ bool DepthFirst::at_turn(Turn turn) {
   const KernelState& kernel = space_.kernel_state();
   const bool has_new_thread = std::exchange(threads_, kernel.threads.size()) != kernel.threads.size();
   if (kernel.run_queue.next_deadline() != never || !kernel.timers.empty()) result_.assumptions.has_deadlines = true;
+  // A switch starts the count of a spin's reads again, so it matters on which side of the first one it comes.
+  if (space_.spins().is_about_to_yield()) races_.note_race(machine_.pc());
   look_for_barrier();
   if (turn != Turn::point) open_loads_.clear();
   skips_turn_ = turn == Turn::point && !has_new_thread && !is_sampling_ && (is_in_trusted_code() || may_skip_point());
   if (skips_turn_) return true;
   skipped_points_ = 0;
   check_caps();
-  if (options_.hashes_states) follow_step(turn);
+  if (options_.hashes_states) {
+    space_.take_stock(turn);
+    follow_step();
+  }
   if (is_sampling_ || decided_ < decisions_.size()) return true;
   // The machine makes its own choices while it looks for a livelock. That loses nothing if states had stopped coming.
   if (space_.spins().probing() && (!options_.hashes_states || yields_at_new_state_ > SpinWatch::patience / 2))
@@ -140,9 +149,9 @@ bool DepthFirst::at_turn(Turn turn) {
 }
 
 // A step may take several forms, by the choices within it. If one of them needs the preemption before it, all get it.
-void DepthFirst::follow_step(Turn turn) {
+void DepthFirst::follow_step() {
   const std::optional<std::size_t> point = std::exchange(open_point_, std::nullopt);
-  if (!races_.follow(space_.take_stock(turn), point.has_value()) && point) decisions_[*point].is_needed = true;
+  if (!races_.follow(space_.last_step(), point.has_value()) && point) decisions_[*point].is_needed = true;
 }
 
 bool DepthFirst::visit_state(Turn turn) {
@@ -179,11 +188,11 @@ void DepthFirst::keep_stop(Turn turn) {
 // Whether the search goes on after this run.
 bool DepthFirst::review(bool has_ended) {
   check_caps();
+  follow_step();
   ++result_.runs;
   for (const Address cell : space_.learnt_cells()) has_learnt_ = contended_.insert(cell).second || has_learnt_;
   has_learnt_ = space_.has_learnt() || has_learnt_;
   has_learnt_ = races_.has_learnt() || has_learnt_;
-  if (const auto point = std::exchange(open_point_, std::nullopt)) decisions_[*point].is_needed = true;
   const KernelState& kernel = space_.kernel_state();
   result_.assumptions.reads_clock = result_.assumptions.reads_clock || kernel.clock_reads != first_clock_reads_;
   if (has_ended) result_.reports.add(kernel.reports);

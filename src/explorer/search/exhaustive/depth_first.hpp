@@ -44,7 +44,7 @@ class DepthFirst final : Policy {
 
   bool at_turn(Turn turn);
   bool may_skip_point();
-  void follow_step(Turn turn);
+  void follow_step();
   bool visit_state(Turn turn);
   void keep_stop(Turn turn);
   bool is_in_trusted_code() const;

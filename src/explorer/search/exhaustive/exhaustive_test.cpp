@@ -135,8 +135,11 @@ INSTANTIATE_TEST_SUITE_P(, ReducedSearch, ::testing::ValuesIn(guest_architecture
 
 TEST_P(ReducedSearch, PreemptsBeforeAnyStepThatAnotherThreadCouldChangeOrNotice) {
   EXPECT_EQ(verdict("store_after_flag", {1, 0, 0}), "abort");
+  EXPECT_EQ(verdict("check_just_before_exit", {1, 0, 0}), "abort");
+  EXPECT_EQ(verdict("spin_after_flag", {1, 0, 0}), "abort");
   EXPECT_EQ(verdict("exit_after_flag", {1, 0, 0}), "abort");
   EXPECT_EQ(verdict("free_after_flag", {1, 0, 0}), "use after free");
+  EXPECT_EQ(verdict("free_before_a_fence", {1, 1, 0}), GetParam() == "x86_64" ? "passed" : "use after free");
   EXPECT_EQ(verdict("unmap_after_flag", {1, 0, 0}), "crash");
   EXPECT_EQ(verdict("signal_after_flag", {1, 0, 0}), "abort");
   EXPECT_EQ(verdict("patch_after_flag", {1, 0, 0}), "abort");

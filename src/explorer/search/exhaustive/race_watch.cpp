@@ -57,7 +57,7 @@ bool RaceWatch::follow(const StateSpace::Step& step, bool follows_choice) {
   for (Stretch& stretch : stretches_) {
     if (&stretch == &own || stretch.last_step == 0) continue;
     if (const Address racing = step_that_races(stretch, step)) {
-      has_learnt_ = racing_steps_.insert(racing).second || has_learnt_;
+      note_race(racing);
       stretch = {};
     }
   }

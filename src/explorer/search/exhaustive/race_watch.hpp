@@ -31,6 +31,7 @@ class RaceWatch {
 
   // Takes in every step. Returns whether a preemption just before it, if there could be one, may be put off.
   bool follow(const StateSpace::Step& step, bool follows_choice);
+  void note_race(Address step) { has_learnt_ = racing_steps_.insert(step).second || has_learnt_; }
   std::uint64_t hash() const;  // Of what is still to be checked.
 
   // Whether it has found a race since the last call. Then a preemption that it let the search leave out was needed.

@@ -4,19 +4,19 @@
 #include "guest.h"
 
 #ifdef __aarch64__
-#define UPDATE(name, width, place, operand) \
-  __asm__ volatile(".arch_extension lse\n" name " %" width "1, " width "zr, %0" : "+Q"(place) : "r"(operand))
+#define UPDATE(name, width) ".arch_extension lse\n" name " %" width "2, %" width "1, %0" : "+Q"(place)
 #else
-#define UPDATE(name, width, place, operand) __asm__ volatile(name " zero, %1, %0" : "+A"(place) : "r"(operand))
+#define UPDATE(name, width) name " %1, %2, %0" : "+A"(place)
 #endif
 
-// Only the low bits of the register count.
-#define CHECK_ONE(name, width, Type, keeps)                \
-  do {                                                     \
-    Type place = (Type)old;                                \
-    UPDATE(name, width, place, operand);                   \
-    const int is_kept = (Type)old keeps(Type) operand;     \
-    CHECK(place == (is_kept ? (Type)old : (Type)operand)); \
+// Only the low bits of the operand count.
+#define CHECK_ONE(name, width, Type, keeps)                                             \
+  do {                                                                                  \
+    Type place = (Type)old;                                                             \
+    uint64_t result = 0;                                                                \
+    __asm__ volatile(UPDATE(name, width), "=&r"(result) : "r"(operand));                \
+    const int is_kept = (Type)old keeps(Type) operand;                                  \
+    CHECK((Type)result == (Type)old && place == (is_kept ? (Type)old : (Type)operand)); \
   } while (0)
 
 static void check_signed(uint64_t old, uint64_t operand) {

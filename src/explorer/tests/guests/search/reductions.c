@@ -45,6 +45,13 @@ static void check_data(void) {
 }
 static void store_after_flag(void) { together(set_data, check_data); }
 
+static void check_just_before_exit(void) {
+  struct Actor child;
+  start(&child, set_data);
+  check_data();
+  _exit(0);
+}
+
 static void check_no_flag(void) { CHECK(!flag); }
 static void exit_after_flag(void) {
   struct Actor child;
@@ -65,6 +72,28 @@ static void free_block(void) {
 static void free_after_flag(void) {
   block = calloc(1, 200);
   together(read_block, free_block);
+}
+
+// The fence after the update comes too late, and on RISC-V it has no store left to commit.
+static atomic_long done;
+static void write_block(void) {
+  while (!LOAD(&word, acquire)) yield();
+  block[8] = 1;
+  atomic_fetch_add_explicit(&done, 1, memory_order_relaxed);
+  other = 1;  // Otherwise the fence would be a point.
+  atomic_thread_fence(memory_order_seq_cst);
+  calm = 2;
+}
+static void free_when_done(void) {
+  calm = 1;
+  atomic_thread_fence(memory_order_seq_cst);
+  STORE(&word, 1, relaxed);
+  while (!LOAD(&done, acquire)) yield();
+  free(block);
+}
+static void free_before_a_fence(void) {
+  block = calloc(1, 200);
+  together(write_block, free_when_done);
 }
 
 static void unmap_block(void) {
@@ -142,6 +171,26 @@ static void fence_all_then_read(void) {
 }
 static void membarrier_after_flag(void) { together(publish_after_flag, fence_all_then_read); }
 
+// Four equal reads are a yield, but only if the preemption comes before them all.
+static volatile int reads = 4;
+static void read_four_times(void) {
+  const int count = reads;
+  long seen = 0;
+  raise_flag();
+  for (int i = 0; i < count; ++i) {
+    (void)calm;
+    if (i == 2) seen = data;
+  }
+  CHECK(!seen || !other);
+}
+static void answer_twice(void) {
+  await_flag();
+  data = 1;
+  yield();
+  other = 1;
+}
+static void spin_after_flag(void) { together(read_four_times, answer_twice); }
+
 // These need no preemption.
 static void load_store_yield(void) {
   long seen = data;
@@ -172,4 +221,5 @@ static void long_sections(void) { together(add_to_all_twice, add_to_all_twice); 
 
 MAIN(CASE(store_after_flag), CASE(exit_after_flag), CASE(free_after_flag), CASE(unmap_after_flag),
      CASE(signal_after_flag), CASE(patch_after_flag), CASE(membarrier_after_flag), CASE(load_across_a_yield),
-     CASE(early_commit), CASE(long_sections))
+     CASE(early_commit), CASE(check_just_before_exit), CASE(free_before_a_fence), CASE(spin_after_flag),
+     CASE(long_sections))
