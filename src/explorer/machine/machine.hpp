@@ -31,9 +31,8 @@ class Machine : Executor::Host {
   void set_log(EventLog* log);
   // The instruction that the last run had there. From now on, the launch's Interceptor is asked about it.
   Instruction hand_to_interceptor(Address pc) { return cores_.front().executor.code().decode_and_forget(pc); }
-  std::uint64_t register_value(unsigned slot) const {
-    return core_->executor.cpu().get(slot);
-  }  // Of the running thread.
+  // Of the running thread.
+  std::uint64_t register_value(unsigned slot) const { return core_->executor.cpu().get(slot); }
   ThreadId running() const { return running_; }
   Address pc() const { return core_->executor.pc(); }
   std::string text_at(Address pc) { return cores_.front().executor.code().text(pc); }
