@@ -142,7 +142,7 @@ void MonitorAccess::release() {
     free_monitor();
   }
   // Releases to the CAS in try_fast_lock(), or the next owner reads stale data. That thread may destroy the object.
-  // Scenario: deflation_races_fast_lock, hand_over_races_fast_lock, hash_races_deflation.
+  // Scenario: deflation_races_fast_lock, hand_over_races_fast_lock, payload_races_hash_and_lock.
   word_->clear_lock_byte_release();
 }
 
