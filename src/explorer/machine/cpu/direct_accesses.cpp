@@ -19,7 +19,7 @@ struct Cpu::DirectAccess {
 
   template <typename Value>
   static std::uint64_t load(Address address) {
-    Cpu& cpu = *running_;
+    Cpu& cpu = *running;
     cpu.announcers_.load(nullptr, 0, address, sizeof(Value), 0, &cpu);
     Value value = 0;
     std::memcpy(&value, cpu.memory_ + address, sizeof value);
@@ -28,7 +28,7 @@ struct Cpu::DirectAccess {
 
   template <typename Value>
   static void store(Address address, Value value) {
-    running_->announcers_.store(nullptr, 0, address, sizeof value, static_cast<std::int64_t>(value), running_);
+    running->announcers_.store(nullptr, 0, address, sizeof value, static_cast<std::int64_t>(value), running);
   }
 };
 

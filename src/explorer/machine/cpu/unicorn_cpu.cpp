@@ -180,9 +180,9 @@ void Cpu::forget_exception() {
 Cpu::Exit Cpu::run(Address pc) {
   exit_ = Exit::stopped;
   repeated_loads_ = 0;
-  Cpu* const outer = std::exchange(running_, this);  // A listener may run another.
+  Cpu* const outer = std::exchange(running, this);  // A listener may run another.
   const uc_err error = uc_emu_start(engine_.get(), pc, 0, 0, 0);
-  running_ = outer;
+  running = outer;
   if (const std::optional<std::uint64_t> old_flags = std::exchange(flags_to_restore_, std::nullopt)) {
     restore(before_instruction_);
     // Within a translated block, x86 does not keep its record of how to compute the flags up to date.

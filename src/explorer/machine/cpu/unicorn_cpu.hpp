@@ -135,7 +135,7 @@ class Cpu {
     });
   }
 
-  static inline constinit thread_local Cpu* running_ = nullptr;
+  static inline constinit thread_local Cpu* running = nullptr;
 
   const Registers& registers_;
   void* listener_;

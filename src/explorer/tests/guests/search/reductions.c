@@ -106,7 +106,9 @@ static void unmap_after_flag(void) {
 }
 
 static pthread_t main_thread;
-static void check_calm(int number) { CHECK(number == SIGUSR1 && calm == 2); }
+static void check_calm(int number) {
+  if (number != SIGUSR1 || calm != 2) abort();
+}
 static void send_signal(void) {
   await_flag();
   pthread_kill(main_thread, SIGUSR1);
