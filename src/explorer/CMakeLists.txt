@@ -27,7 +27,7 @@ target_compile_options(fastlock_explorer_engine PRIVATE -O2 -g1)
 target_link_options(fastlock_explorer_engine INTERFACE LINKER:--wrap=mmap64)  # See machine/cpu/near_translations.cpp.
 foreach(cpu x86_64 aarch64 riscv64)  # See unsynced_hooks.cpp and direct_accesses.cpp in machine/cpu/.
   target_link_options(fastlock_explorer_engine INTERFACE LINKER:--wrap=cpu_restore_state_${cpu})
-  foreach(helper ret_ldub le_lduw le_ldul le_ldq ret_stb le_stw le_stl le_stq)
+  foreach(helper ret_ldub le_lduw le_ldul le_ldq le_stw le_stl le_stq)
     target_link_options(fastlock_explorer_engine INTERFACE LINKER:--wrap=helper_${helper}_mmu_${cpu})
   endforeach()
 endforeach()

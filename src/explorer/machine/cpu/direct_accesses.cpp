@@ -35,26 +35,28 @@ struct Cpu::DirectAccess {
 }  // namespace fastlock::explorer
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,bugprone-macro-parentheses)
-#define FASTLOCK_WRAP(Value, load_helper, store_helper)                                                  \
-  [[gnu::weak]] std::uint64_t __real_##load_helper(void*, std::uint64_t, std::uint32_t, std::uintptr_t); \
-  [[gnu::weak]] void __real_##store_helper(void*, std::uint64_t, Value, std::uint32_t, std::uintptr_t);  \
-  std::uint64_t __wrap_##load_helper(void* state, std::uint64_t address, std::uint32_t operation,        \
-                                     std::uintptr_t caller) {                                            \
-    if (Direct::is_ordinary<Value>(address, operation)) return Direct::load<Value>(address);             \
-    return __real_##load_helper(state, address, operation, caller);                                      \
-  }                                                                                                      \
-  void __wrap_##store_helper(void* state, std::uint64_t address, Value value, std::uint32_t operation,   \
-                             std::uintptr_t caller) {                                                    \
-    if (Direct::is_ordinary<Value>(address, operation)) {                                                \
-      Direct::store(address, value);                                                                     \
-    } else {                                                                                             \
-      __real_##store_helper(state, address, value, operation, caller);                                   \
-    }                                                                                                    \
+#define FASTLOCK_WRAP_LOAD(Value, helper)                                                                             \
+  [[gnu::weak]] std::uint64_t __real_##helper(void*, std::uint64_t, std::uint32_t, std::uintptr_t);                   \
+  std::uint64_t __wrap_##helper(void* state, std::uint64_t address, std::uint32_t operation, std::uintptr_t caller) { \
+    if (Direct::is_ordinary<Value>(address, operation)) return Direct::load<Value>(address);                          \
+    return __real_##helper(state, address, operation, caller);                                                        \
   }
-#define FASTLOCK_WRAP_EACH_SIZE(cpu)                                               \
-  FASTLOCK_WRAP(std::uint8_t, helper_ret_ldub_mmu_##cpu, helper_ret_stb_mmu_##cpu) \
-  FASTLOCK_WRAP(std::uint16_t, helper_le_lduw_mmu_##cpu, helper_le_stw_mmu_##cpu)  \
-  FASTLOCK_WRAP(std::uint32_t, helper_le_ldul_mmu_##cpu, helper_le_stl_mmu_##cpu)  \
+#define FASTLOCK_WRAP(Value, load_helper, store_helper)                                                 \
+  FASTLOCK_WRAP_LOAD(Value, load_helper)                                                                \
+  [[gnu::weak]] void __real_##store_helper(void*, std::uint64_t, Value, std::uint32_t, std::uintptr_t); \
+  void __wrap_##store_helper(void* state, std::uint64_t address, Value value, std::uint32_t operation,  \
+                             std::uintptr_t caller) {                                                   \
+    if (Direct::is_ordinary<Value>(address, operation)) {                                               \
+      Direct::store(address, value);                                                                    \
+    } else {                                                                                            \
+      __real_##store_helper(state, address, value, operation, caller);                                  \
+    }                                                                                                   \
+  }
+// Unicorn makes a misaligned store with its helper for one byte. lld would wrap that call too, and announce each byte.
+#define FASTLOCK_WRAP_EACH_SIZE(cpu)                                              \
+  FASTLOCK_WRAP_LOAD(std::uint8_t, helper_ret_ldub_mmu_##cpu)                     \
+  FASTLOCK_WRAP(std::uint16_t, helper_le_lduw_mmu_##cpu, helper_le_stw_mmu_##cpu) \
+  FASTLOCK_WRAP(std::uint32_t, helper_le_ldul_mmu_##cpu, helper_le_stl_mmu_##cpu) \
   FASTLOCK_WRAP(std::uint64_t, helper_le_ldq_mmu_##cpu, helper_le_stq_mmu_##cpu)
 
 namespace {
