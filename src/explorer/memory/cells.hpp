@@ -116,6 +116,7 @@ class Cells {
     Cell before;
   };
   void keep_journal(const AddressSpace* space) { journalled_ = space; }  // From the next reset().
+  bool keeps_journal() const { return journalled_ != nullptr; }
   const std::vector<Change>& journal() const { return journal_; }
   void turn_page() { last_stamp_ = std::max(last_stamp_, ++stamp_); }
 

@@ -10,7 +10,7 @@ std::optional<MemoryModel::PendingAccess> MemoryModel::outliving_access(ThreadId
                                                                         std::uint64_t size) {
   if (rules_.total_store_order || sequential_) return std::nullopt;
   const auto is_in_block = [&](Address address) { return address >= begin && address - begin < size; };
-  bool may_be_unordered = false;
+  bool may_be_unordered = cells_.keeps_journal();
   for (Thread& other : threads()) {
     if (other.id == freer) continue;
     may_be_unordered = may_be_unordered || other.overtaker > other.fenced_at;
@@ -31,10 +31,12 @@ std::optional<MemoryModel::PendingAccess> MemoryModel::outliving_access(ThreadId
 }
 
 // An access to a private cell never waits, and free() touches few cells. Later schedules take these as contended.
+// A search that hashes states may skip the schedule with no fence for one that has it, so there no fence counts.
 void MemoryModel::learn_unfenced_cells(ThreadId freer, Address begin, std::uint64_t size) {
   const auto is_unfenced = [&](Cell::Use use) {
     if (use.thread == nobody || handed_over(use, threads_[freer])) return false;
-    return use.at >= threads_[use.thread].fenced_at && use.at < threads_[use.thread].overtaker;
+    const Thread& user = threads_[use.thread];
+    return cells_.keeps_journal() || (use.at >= user.fenced_at && use.at < user.overtaker);
   };
   for (Address address = begin; address < begin + size; address += 8) {
     const Cell* cell = cells_.if_used(address);

@@ -96,6 +96,7 @@ struct Symbols::Parts {
   SymbolTable table;
   std::unique_ptr<llvm::DWARFContext> debug;  // These are read at first use.
   std::unique_ptr<Variables> variables;
+  std::optional<std::vector<Function>> functions;
   std::optional<std::vector<ThreadLocal>> thread_locals;
 };
 
@@ -123,6 +124,13 @@ std::vector<SourcePlace> Symbols::places(std::uint64_t pc) const {
   // The symbol table also knows functions without debug information, and the whole names of local ones.
   if (found.empty()) found.emplace_back();
   const auto symbol = parts_->table.find(*parts_->object, address);
+  if (symbol && symbol->Name.rfind('$', 0) == 0) {  // LLVM 14 takes RISC-V's marks of code and data for functions.
+    if (!parts_->functions) parts_->functions = functions();
+    for (const Function& function : *parts_->functions) {
+      if (pc - function.address < function.size) found.back().function = llvm::demangle(function.name);
+    }
+    return found;
+  }
   // One with no size reaches to the next, but a stripped file has lost the symbols between.
   if (symbol && !known(symbol->Name).empty() &&
       (address.Address - symbol->Start < symbol->Size || !parts_->object->symbols().empty()))

@@ -52,6 +52,8 @@ TEST_P(FreedMemory, AnAccessOutlivesTheFreeOnlyUnderAWeakModel) {
                        {"T1's store to Node::value lands after the free", "needs weak memory",
                         "Cause: a missing release. Make the store in store_then_signal"}));
   EXPECT_TRUE(mentions(explore("freed", "load_outlives"), {"T1's load from Node::value runs after the free"}));
+  EXPECT_TRUE(mentions(explore("freed", "fence_too_early"),
+                       {"runs after the free", "load of Node::value in fence_load_signal ("}));
 }
 
 TEST_P(FreedMemory, EveryWayToFreeAndToUseCounts) {

@@ -74,6 +74,19 @@ static void load_then_signal(void) {
 }
 static void load_outlives(void) { run_before_free(load_then_signal); }
 
+// The load is the first thing after the fence. The word of data puts mapping symbols into the function.
+static void fence_load_signal(void) {
+  const volatile struct Node* own = node;
+#ifdef __riscv
+  __asm__ volatile(".4byte 0x00000013");  // nop
+#endif
+  atomic_thread_fence(memory_order_seq_cst);
+  const long value = own->value;
+  STORE(&done, 1, relaxed);
+  sink = value;
+}
+static void fence_too_early(void) { run_before_free(fence_load_signal); }
+
 static void use_then_release(void) {
   ((volatile struct Node*)node)->value += 1;
   STORE(&done, 2, release);
@@ -212,7 +225,7 @@ static void child_frees_its_copy(void) {
 
 // NOLINTEND(clang-analyzer-unix.Malloc, bugprone-suspicious-realloc-usage)
 
-MAIN(CASE(reader_races_free), CASE(two_frees), CASE(store_outlives), CASE(load_outlives), CASE(ordered_uses),
-     CASE(after_memalign), CASE(after_large_block), CASE(after_realloc), CASE(realloc_after_free),
+MAIN(CASE(reader_races_free), CASE(two_frees), CASE(store_outlives), CASE(load_outlives), CASE(fence_too_early),
+     CASE(ordered_uses), CASE(after_memalign), CASE(after_large_block), CASE(after_realloc), CASE(realloc_after_free),
      CASE(measure_after_free), CASE(before_an_aligned_block), CASE(in_system_call), CASE(in_memcpy),
      CASE(strings_beside_freed_blocks), CASE(allocator_at_work), CASE(many_blocks), CASE(child_frees_its_copy))
