@@ -93,6 +93,10 @@ TEST_P(SavedSchedules, LookTheSameInEitherDirectionAndAreNotChangedByLooking) {
   }
 }
 
+TEST_P(SavedSchedules, IncludeSomeOfTheNewestRevision) {
+  EXPECT_EQ(replays().back().revision, revisions.back().number);
+}
+
 TEST_P(SavedSchedules, NeedTheRevisionThatSavedThem) {
   Replay replay = replays().front();
   EXPECT_EQ(replay.revision, 1U);
