@@ -104,6 +104,8 @@ std::string format_assumptions(const Assumptions& assumptions, const Launch& lau
   if (assumptions.has_deadlines || assumptions.reads_clock)
     text += "  that the exact time does not matter: time is abstracted, and each state has one reading of the clock;\n";
   if (assumptions.prompt_signals) text += "  that a signal's handler starts as soon as its thread runs;\n";
+  if (assumptions.bounds_preemptions)
+    text += "  that it does not matter just where a long computation yields, or a spin whose load is late;\n";
   text.replace(text.size() - 2, 1, ".");
   return text;
 }

@@ -29,7 +29,8 @@ class SpinWatch {
   }
   std::uint64_t hash_of_repeats() const {
     std::uint64_t hash = 0;
-    for (const Read& read : reads_) hash += read.count > 1 ? hash_of(read.pc, read.count) : 0;
+    for (const Read& read : reads_)
+      hash += read.count != 0 ? hash_of(read.pc, read.address, read.value, read.count) : 0;
     return hash;
   }
 

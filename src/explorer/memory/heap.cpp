@@ -45,7 +45,7 @@ std::optional<Address> Heap::first_freed(Address address, std::uint64_t size) co
 
 void Heap::set_block(Address begin, Block& block, Block value) {
   state_.hash_of_blocks += hash_of(begin, value.size, value.freed) - hash_of(begin, block.size, block.freed);
-  if (has_checkpoint_) saved_blocks_.emplace_back(&block, block);
+  if (has_checkpoint_) saved_blocks_.push_back({begin, &block, block});
   block = value;
 }
 
@@ -95,6 +95,12 @@ bool Heap::was_freed(Address begin) const {
   return found != blocks_.end() && found->second.freed && is_freed(begin);
 }
 
+bool Heap::has_freed_since(std::size_t changes, Address address) const {
+  return std::ranges::any_of(std::span(saved_blocks_).subspan(changes), [address](const SavedBlock& saved) {
+    return !saved.before.freed && address - saved.begin < saved.before.size;
+  });
+}
+
 void Heap::forget(Address begin, Address end) { mark(begin, end, false); }
 
 void Heap::checkpoint() {
@@ -120,7 +126,7 @@ void Heap::return_to(const Mark& mark) {
 
 void Heap::undo_to(std::size_t blocks, std::size_t words) {
   for (; saved_blocks_.size() > blocks; saved_blocks_.pop_back())
-    *saved_blocks_.back().first = saved_blocks_.back().second;
+    *saved_blocks_.back().block = saved_blocks_.back().before;
   for (; saved_words_.size() > words; saved_words_.pop_back())
     freed_[saved_words_.back().first] = saved_words_.back().second;
 }

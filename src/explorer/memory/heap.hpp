@@ -62,6 +62,8 @@ class Heap {
   void save(Mark& mark) const;
   void return_to(const Mark& mark);
   std::uint64_t hash_of_blocks() const { return state_.hash_of_blocks; }
+  std::size_t changes() const { return saved_blocks_.size(); }       // To blocks, since the checkpoint.
+  bool has_freed_since(std::size_t changes, Address address) const;  // Even if the block is live again.
 
   struct Image;
   std::shared_ptr<const Image> image() const;
@@ -74,6 +76,11 @@ class Heap {
   struct Block {
     std::uint64_t size = 0;
     bool freed = false;
+  };
+  struct SavedBlock {
+    Address begin;
+    Block* block;
+    Block before;
   };
   struct Code {
     std::unordered_map<Address, HeapSymbols::Entry> entries;
@@ -97,7 +104,7 @@ class Heap {
 
   bool has_checkpoint_ = false;
   State state_at_checkpoint_;
-  std::vector<std::pair<Block*, Block>> saved_blocks_;
+  std::vector<SavedBlock> saved_blocks_;
   std::vector<std::pair<std::size_t, std::uint64_t>> saved_words_;
 };
 

@@ -28,6 +28,7 @@ bool StateSpace::run(Policy& policy, std::uint64_t step_limit) {
   threads_.clear();
   if (interceptor_) interceptor_->state = first_interceptor_state_;
   memory_.return_to({});
+  tally_ = {};
   was_abandoned_ = false;
   machine_.run_schedule(policy, step_limit);
   return finish();
@@ -71,23 +72,24 @@ void StateSpace::follow_stack(Thread& thread) {
   memory_.discard_stack(thread.stack_bottom, std::max(before, pointer - std::min(pointer, most_popped)), pointer);
 }
 
-bool StateSpace::allows(const CellUse& use) const {
+bool StateSpace::has_taken_away(const CellUse& use) const {
   const unsigned wanted = use.writes ? page::writable : page::readable;
-  return (machine_.kernel_.space(0).state(use.cell) & (wanted | page::beyond_file)) == wanted &&
-         !machine_.kernel_.heap.is_freed(use.cell);
+  return (machine_.kernel_.space(0).state(use.cell) & (wanted | page::beyond_file)) != wanted ||
+         machine_.kernel_.heap.has_freed_since(tally_before_step_.blocks, use.cell);
 }
 
 StateSpace::Tally StateSpace::tally() const {
   const AddressSpace& space = machine_.kernel_.space(0);
-  return {machine_.traps_ + load_barriers(), hash_of(space.hash_of_states(), machine_.kernel_.heap.hash_of_blocks()),
+  return {machine_.traps_ + load_barriers(), space.hash_of_states(), machine_.kernel_.heap.changes(),
           machine_.model_.fences_of_all() + space.code_changes()};
 }
 
 // A barrier shows even with nothing to commit, since it decides which cells a free() by another thread teaches.
 void StateSpace::close_step(bool is_at_point) {
   memory_.update();
-  const Tally before = std::exchange(tally_, tally());
-  step_ = {machine_.running_, machine_.pc(), memory_.uses(), tally_.layout != before.layout,
+  const Tally& before = tally_before_step_ = std::exchange(tally_, tally());
+  step_ = {machine_.running_, machine_.pc(), memory_.uses(),
+           tally_.pages != before.pages || tally_.blocks != before.blocks,
            tally_.broadcasts != before.broadcasts || kernel_state().signals_sent != 0};
   step_.is_local = is_at_point && tally_.traps_and_barriers == before.traps_and_barriers && !step_.changes_layout &&
                    !step_.reaches_every_thread && std::ranges::none_of(step_.uses, &CellUse::commits);

@@ -32,7 +32,7 @@ class StateSpace {
   std::uint64_t load_barriers() const { return machine_.model_.load_barriers(); }
   bool order_is_settled() const { return memory_.order_is_settled(); }
 
-  bool allows(const CellUse& use) const;  // Whether it would neither fault nor use a freed block.
+  bool has_taken_away(const CellUse& use) const;  // Whether the last step freed its cell, or left it to fault.
 
   // What has happened between two calls of take_stock().
   struct Step {
@@ -66,7 +66,8 @@ class StateSpace {
   // Each changes when something of its kind happens.
   struct Tally {
     std::uint64_t traps_and_barriers = 0;
-    std::uint64_t layout = 0;
+    std::uint64_t pages = 0;
+    std::size_t blocks = 0;
     std::uint64_t broadcasts = 0;
   };
 
@@ -84,6 +85,7 @@ class StateSpace {
   std::vector<Thread> threads_;
   Turn turn_ = Turn::point;
   Tally tally_;
+  Tally tally_before_step_;
   Step step_;
   bool was_abandoned_ = false;
   bool is_resuming_ = false;

@@ -281,6 +281,7 @@ bool DepthFirst::search(Bounds bounds) {
     if (!pass()) return false;
   } while (has_learnt_);
   result_.finished = bounds;
+  result_.assumptions.bounds_preemptions = bounds.preemptions != Bounds::all;
   result_.states = table_.size();
   return true;
 }

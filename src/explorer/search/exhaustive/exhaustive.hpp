@@ -27,12 +27,14 @@ struct Assumptions {
   bool has_deadlines = false;
   bool reads_clock = false;
   bool prompt_signals = false;
+  bool bounds_preemptions = false;
 
   void add(const Assumptions& more) {
     trusted_library = trusted_library || more.trusted_library;
     has_deadlines = has_deadlines || more.has_deadlines;
     reads_clock = reads_clock || more.reads_clock;
     prompt_signals = prompt_signals || more.prompt_signals;
+    bounds_preemptions = bounds_preemptions || more.bounds_preemptions;
   }
 };
 

@@ -146,6 +146,21 @@ TEST_P(ReducedSearch, PreemptsBeforeAnyStepThatAnotherThreadCouldChangeOrNotice)
   EXPECT_EQ(verdict("membarrier_after_flag", {1, 1, 0}), aborts_if_weak());
 }
 
+TEST_P(ReducedSearch, NoticesMemoryThatIsTakenAwayAndGivenBackInOneStep) {
+  for (const char* name : {"realloc_after_flag", "reuse_after_flag"})
+    EXPECT_EQ(verdict(name, {1, 1, 0}), GetParam() == "x86_64" ? "passed" : "use after free") << name;
+  for (const char* name : {"remap_after_flag", "drop_after_flag", "read_after_flag"})
+    EXPECT_EQ(verdict(name, {1, 0, 0}), "abort") << name;
+}
+
+TEST_P(ReducedSearch, LearnsAFreedCellEvenFromAScheduleThatFencesIt) {
+  EXPECT_EQ(verdict("free_after_a_fence_at_times", {0, 2, 0}), GetParam() == "x86_64" ? "passed" : "use after free");
+}
+
+TEST_P(ReducedSearch, TellsStatesApartByHowNearASpinIsToItsYield) {
+  EXPECT_EQ(verdict("fenced_spin_after_flag", {1, 0, 0}), "abort");
+}
+
 TEST_P(ReducedSearch, MakesEveryReorderingThatCanShow) {
   EXPECT_EQ(verdict("load_across_a_yield", {0, 1, 0}), aborts_if_weak());
   EXPECT_EQ(verdict("early_commit", {0, 1, 0}), "passed");
@@ -183,8 +198,10 @@ TEST_F(ExhaustiveCommand, StatesItsBoundsAndAssumptions) {
   EXPECT_TRUE(mentions(explore({"--preemptions", "2", "--reorderings", " ALL"}, "time_out"),
                        {"exit 0\nno failure: exhaustive under the explorer's model of ",
                         "with at most 2 preemptions, any number of reorderings and no spurious events\n",
-                        "horizon of 10 ms", "--search-library"}));
-  EXPECT_TRUE(mentions(explore({}, "spin_lock"), {"exit 0\n", "and any number of spurious events\n"}));
+                        "horizon of 10 ms", "--search-library", "where a long computation yields"}));
+  const std::string unbounded = explore({}, "spin_lock");
+  EXPECT_TRUE(mentions(unbounded, {"exit 0\n", "and any number of spurious events\n"}));
+  EXPECT_FALSE(mentions(unbounded, {"where a long computation yields"}));
 }
 
 TEST_F(ExhaustiveCommand, ClaimsOnlyTheLevelsThatItFinished) {

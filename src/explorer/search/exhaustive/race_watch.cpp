@@ -28,7 +28,7 @@ Address RaceWatch::step_that_races(const Stretch& stretch, const StateSpace::Ste
     const auto conflicts = [&](const CellUse& own) { return own.cell == use.cell && (own.writes || use.writes); };
     if (const Address step = last_step_where(conflicts)) return step;
   }
-  return other.changes_layout ? last_step_where([this](const CellUse& own) { return !space_.allows(own); }) : 0;
+  return other.changes_layout ? last_step_where([this](const CellUse& own) { return space_.has_taken_away(own); }) : 0;
 }
 
 // A loop that only repeats its steps must not put a preemption off for ever, or keep its states from repeating.

@@ -1,4 +1,5 @@
 // Programs that fail only through a choice which an exhaustive search would leave out, if it did not check.
+#include <fcntl.h>
 #include <linux/membarrier.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -96,6 +97,51 @@ static void free_before_a_fence(void) {
   together(write_block, free_when_done);
 }
 
+// Schedules with and without the fence meet before the flag is raised, and the first that comes has the fence.
+static void write_block_with_a_fence_at_times(void) {
+  volatile long* own = block;
+  const long skips_fence = calm;
+  own[8] = 1;
+  if (!skips_fence) atomic_thread_fence(memory_order_seq_cst);
+  while (!LOAD(&word, relaxed)) yield();
+  flag = 1;
+}
+static void free_after_a_fence_at_times(void) {
+  block = calloc(1, 200);
+  together(write_block_with_a_fence_at_times, free_block);
+}
+
+// The load may run after the free, and by the end of that step the block is live again.
+static void* volatile kept;
+static void read_block_late(void) {
+  const volatile long* own = block;
+  while (!LOAD(&word, acquire)) yield();
+  const long seen = own[8];
+  flag = 1;
+  if (seen) other = 1;
+  while (!data) yield();
+}
+static void reallocate_block(void) {
+  kept = malloc(8);
+  await_flag();
+  kept = realloc(block, 200);
+  data = 1;
+}
+static void replace_block(void) {
+  kept = malloc(8);
+  free_block();
+  kept = malloc(200);
+  data = 1;
+}
+static void realloc_after_flag(void) {
+  block = calloc(1, 200);
+  together(read_block_late, reallocate_block);
+}
+static void reuse_after_flag(void) {
+  block = calloc(1, 200);
+  together(read_block_late, replace_block);
+}
+
 static void unmap_block(void) {
   await_flag();
   munmap(block, 4096);
@@ -104,6 +150,35 @@ static void unmap_after_flag(void) {
   block = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   together(read_block, unmap_block);
 }
+
+// Here the page stays readable, and it is the kernel that changes what it holds.
+static void check_block(void) {
+  const volatile long* own = block;
+  raise_flag();
+  CHECK(own[8]);
+  calm = 2;
+}
+static void beside_a_filled_page(void (*change)(void)) {
+  block = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  block[8] = 1;
+  together(check_block, change);
+}
+static void remap_block(void) {
+  await_flag();
+  CHECK(mmap(block, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == block);
+}
+static void drop_block(void) {
+  await_flag();
+  CHECK(madvise(block, 4096, MADV_DONTNEED) == 0);
+}
+static void read_into_block(void) {
+  const int zeros = open("/dev/zero", O_RDONLY);
+  await_flag();
+  CHECK(read(zeros, block, 128) == 128);
+}
+static void remap_after_flag(void) { beside_a_filled_page(remap_block); }
+static void drop_after_flag(void) { beside_a_filled_page(drop_block); }
+static void read_after_flag(void) { beside_a_filled_page(read_into_block); }
 
 static pthread_t main_thread;
 static void check_calm(int number) {
@@ -173,25 +248,64 @@ static void fence_all_then_read(void) {
 }
 static void membarrier_after_flag(void) { together(publish_after_flag, fence_all_then_read); }
 
-// Four equal reads are a yield, but only if the preemption comes before them all.
-static volatile int reads = 4;
-static void read_four_times(void) {
-  const int count = reads;
-  long seen = 0;
-  raise_flag();
-  for (int i = 0; i < count; ++i) {
-    (void)calm;
-    if (i == 2) seen = data;
+// Four equal reads are a yield, but only if the preemption comes before them all. Two instructions may share a count,
+// by their addresses, and then neither yields. So each case has three rounds, with another instruction in each.
+typedef long Reader(const volatile long*);
+__attribute__((noinline)) static long value_of_calm(void) { return calm; }
+#define READER(name)                            \
+  static long name(const volatile long* cell) { \
+    __asm__ volatile("/* " #name " */");        \
+    return *cell;                               \
   }
-  CHECK(!seen || !other);
-}
+READER(first_reader)
+READER(second_reader)
+READER(third_reader)
+static Reader* volatile reader;
+static volatile int reads = 4;
+
 static void answer_twice(void) {
   await_flag();
   data = 1;
   yield();
   other = 1;
 }
-static void spin_after_flag(void) { together(read_four_times, answer_twice); }
+static void with_each_reader(void (*spin)(void)) {
+  Reader* const readers[] = {first_reader, second_reader, third_reader};
+  for (int round = 0; round < 3; ++round) {
+    reader = readers[round];
+    data = flag = other = 0;
+    STORE(&word, 0, relaxed);
+    together(spin, answer_twice);
+  }
+}
+
+static void read_four_times(void) {
+  const int count = reads;
+  long seen = 0;
+  raise_flag();
+  for (int i = 0; i < count; ++i) {
+    value_of_calm();
+    if (i == 2) seen = reader(&data);
+  }
+  CHECK(!seen || !other);
+}
+static void spin_after_flag(void) { with_each_reader(read_four_times); }
+
+// With a fence in the loop, two schedules meet that differ only in whether the first read counts.
+static void read_four_times_with_fences(void) {
+  const int count = reads;
+  long seen = 0;
+  raise_flag();
+  for (int i = 0; i < count; ++i) {
+    const long before = i == 3 && reader(&other);
+    value_of_calm();
+    CHECK(i != 3 || !seen || before || !other);
+    atomic_thread_fence(memory_order_seq_cst);
+    const long now = reader(&data);
+    if (i == 0) seen = now;
+  }
+}
+static void fenced_spin_after_flag(void) { with_each_reader(read_four_times_with_fences); }
 
 // These need no preemption.
 static void load_store_yield(void) {
@@ -224,4 +338,5 @@ static void long_sections(void) { together(add_to_all_twice, add_to_all_twice); 
 MAIN(CASE(store_after_flag), CASE(exit_after_flag), CASE(free_after_flag), CASE(unmap_after_flag),
      CASE(signal_after_flag), CASE(patch_after_flag), CASE(membarrier_after_flag), CASE(load_across_a_yield),
      CASE(early_commit), CASE(check_just_before_exit), CASE(free_before_a_fence), CASE(spin_after_flag),
-     CASE(long_sections))
+     CASE(long_sections), CASE(realloc_after_flag), CASE(reuse_after_flag), CASE(remap_after_flag),
+     CASE(drop_after_flag), CASE(read_after_flag), CASE(fenced_spin_after_flag), CASE(free_after_a_fence_at_times))
