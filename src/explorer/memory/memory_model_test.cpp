@@ -59,6 +59,20 @@ TEST(MemoryModel, Revision2ShowsABufferedStoreOnceOthersHaveAskedThreeTimes) {
   EXPECT_EQ(two.load(1, data_cell), 7U);
 }
 
+TEST(MemoryModel, AFreeTeachesACellThatAFenceOrderedOnlyToASearchOfStates) {
+  constexpr Address block = 0x3000;
+  for (const bool hashes_states : {false, true}) {
+    TwoThreads two;
+    two.model.keep_journal(hashes_states);
+    two.load(1, block);
+    two.model.fence(1, full_fence);
+    two.store(1, flag_cell, 1);
+    two.load_newest(0, flag_cell);
+    EXPECT_FALSE(two.model.outliving_access(0, block, 8).has_value());
+    EXPECT_EQ(two.model.unfenced(), hashes_states ? std::vector{block} : std::vector<Address>{});
+  }
+}
+
 TEST(MemoryModel, AnAddressDependencyEndsAStaleRead) {
   TwoThreads two;
   two.store(0, data_cell, 7);

@@ -153,10 +153,6 @@ TEST_P(ReducedSearch, NoticesMemoryThatIsTakenAwayAndGivenBackInOneStep) {
     EXPECT_EQ(verdict(name, {1, 0, 0}), "abort") << name;
 }
 
-TEST_P(ReducedSearch, LearnsAFreedCellEvenFromAScheduleThatFencesIt) {
-  EXPECT_EQ(verdict("free_after_a_fence_at_times", {0, 2, 0}), GetParam() == "x86_64" ? "passed" : "use after free");
-}
-
 TEST_P(ReducedSearch, TellsStatesApartByHowNearASpinIsToItsYield) {
   EXPECT_EQ(verdict("fenced_spin_after_flag", {1, 0, 0}), "abort");
 }

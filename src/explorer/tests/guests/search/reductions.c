@@ -97,20 +97,6 @@ static void free_before_a_fence(void) {
   together(write_block, free_when_done);
 }
 
-// Schedules with and without the fence meet before the flag is raised, and the first that comes has the fence.
-static void write_block_with_a_fence_at_times(void) {
-  volatile long* own = block;
-  const long skips_fence = calm;
-  own[8] = 1;
-  if (!skips_fence) atomic_thread_fence(memory_order_seq_cst);
-  while (!LOAD(&word, relaxed)) yield();
-  flag = 1;
-}
-static void free_after_a_fence_at_times(void) {
-  block = calloc(1, 200);
-  together(write_block_with_a_fence_at_times, free_block);
-}
-
 // The load may run after the free, and by the end of that step the block is live again.
 static void* volatile kept;
 static void read_block_late(void) {
@@ -339,4 +325,4 @@ MAIN(CASE(store_after_flag), CASE(exit_after_flag), CASE(free_after_flag), CASE(
      CASE(signal_after_flag), CASE(patch_after_flag), CASE(membarrier_after_flag), CASE(load_across_a_yield),
      CASE(early_commit), CASE(check_just_before_exit), CASE(free_before_a_fence), CASE(spin_after_flag),
      CASE(long_sections), CASE(realloc_after_flag), CASE(reuse_after_flag), CASE(remap_after_flag),
-     CASE(drop_after_flag), CASE(read_after_flag), CASE(fenced_spin_after_flag), CASE(free_after_a_fence_at_times))
+     CASE(drop_after_flag), CASE(read_after_flag), CASE(fenced_spin_after_flag))
