@@ -38,7 +38,6 @@ struct Revision {
   std::size_t readable_stores = 16;  // How far back a load looks.
 
   bool computes_extrema = false;  // What an atomic minimum or maximum stores. Otherwise Unicorn's own, often wrong.
-  bool times_fences = false;      // A fence takes a position, so a free can tell a load after it from one before it.
 };
 
 // Each row is the one before it, with its own changes.
@@ -76,7 +75,6 @@ inline constexpr std::array<Revision, 4> revisions = [] {
   Revision fourth = third;
   fourth.number = 4;
   fourth.computes_extrema = true;
-  fourth.times_fences = true;
   return std::array{first, second, third, fourth};
 }();
 

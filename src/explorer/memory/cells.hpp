@@ -17,6 +17,7 @@ struct Cell {
   struct Use {
     Position at = 0;
     ThreadId thread = nobody;
+    std::uint16_t fences = 0;  // How many its thread had made.
   };
 
   Use write{};

@@ -36,7 +36,7 @@ void MemoryModel::learn_unfenced_cells(ThreadId freer, Address begin, std::uint6
   const auto is_unfenced = [&](Cell::Use use) {
     if (use.thread == nobody || handed_over(use, threads_[freer])) return false;
     const Thread& user = threads_[use.thread];
-    return cells_.keeps_journal() || (use.at >= user.fenced_at && use.at < user.overtaker);
+    return cells_.keeps_journal() || (use.fences == user.fences && use.at < user.overtaker);
   };
   for (Address address = begin; address < begin + size; address += 8) {
     const Cell* cell = cells_.if_used(address);

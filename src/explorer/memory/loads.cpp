@@ -133,7 +133,7 @@ MemoryModel::Reading MemoryModel::read_committed(const Access& access, std::uint
   reading.store = cell.newest;
   if (!rules_.total_store_order) {
     const bool could_be_stale = cell.contended && !access.order.kernel && (kind != ReadKind::update || expected);
-    if (could_be_stale) cell.reads[0] = {now_, thread.id};
+    if (could_be_stale) cell.reads[0] = {now_, thread.id, thread.fences};
     choose_store(access, cell, bound, mask, reading, could_be_stale && may_be_old, expected);
   }
   cell.old_reads = reading.missed == 0 ? 0 : static_cast<std::uint8_t>(cell.old_reads + (again ? 0 : 1));

@@ -68,7 +68,10 @@ void MemoryModel::fence(ThreadId id, Fence fence) {
     for (BufferedStore& store : thread.buffer) store.before_loads = thread.loads_wait = true;
   }
   if (fence.store_store) ++thread.epoch;
-  if (fence.store_store && fence.load_store) thread.fenced_at = revision_.times_fences ? ++now_ : now_ + 1;
+  if (fence.store_store && fence.load_store) {
+    thread.fenced_at = now_;
+    ++thread.fences;
+  }
 }
 
 void MemoryModel::synchronize(ThreadId id) {

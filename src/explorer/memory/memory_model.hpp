@@ -126,6 +126,7 @@ class MemoryModel {
   // For an access by a signal's handler, which began at `since`. It contends with what its own thread did before.
   void visit_from_handler(const Access& access, bool writes, Position since);
   Position now() const { return now_; }
+  bool has_floor_after(ThreadId id, Position at) const { return !rules_.total_store_order && threads_[id].floor > at; }
 
   // For a block that `freer` frees: an access to it by another thread that has yet to take effect.
   struct PendingAccess {
@@ -208,8 +209,9 @@ class MemoryModel {
     Position last_load = 0;
     Position last_store = 0;
     Position last_release = 0;
-    Position overtaker = 0;  // The highest serial of its committed stores that are contended and no release.
-    Position fenced_at = 0;  // When it last ordered both its loads and its stores before its later stores.
+    Position overtaker = 0;    // The highest serial of its committed stores that are contended and no release.
+    Position fenced_at = 0;    // When it last ordered both its loads and its stores before its later stores.
+    std::uint16_t fences = 0;  // How often it has, since neither such a fence nor a private load takes a position.
     std::uint32_t epoch = 0;
     std::vector<Position> handed;  // For each thread, how far a start or a join puts its uses before this one's.
     std::vector<BufferedStore> buffer;
@@ -252,7 +254,7 @@ class MemoryModel {
       if (!handed_over(cell.reads[1], thread) && revision_.hands_over_by_join && !cell.summary) cell.crowded = true;
       cell.reads[1] = cell.reads[0];
     }
-    cell.reads[0] = {now_, thread.id};
+    cell.reads[0] = {now_, thread.id, thread.fences};
   }
   Position read_private(Thread& thread, const Cell& cell, const Access& access) const;
   void write_private(Thread& thread, Cell& cell, const Access& access);
@@ -378,7 +380,7 @@ inline void MemoryModel::write_private(Thread& thread, Cell& cell, const Access&
   thread.last_store = unseen_position(thread, cell, cell.write);
   const Position other_bytes = cell.write.thread == thread.id ? cell.view : cell.write.at;
   cell.view = access.size == 8 && !cell.summary ? access.view : std::max(access.view, other_bytes);
-  cell.write = {++now_, thread.id};
+  cell.write = {++now_, thread.id, thread.fences};
   cell.discarded = false;
   cell.deferred = !thread.buffer.empty() && (rules_.total_store_order || thread.buffer.front().epoch < thread.epoch);
 }

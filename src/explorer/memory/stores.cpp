@@ -150,7 +150,7 @@ MemoryModel::BufferedStore& MemoryModel::enqueue(const Access& access, Cell& cel
   Thread& thread = threads_[access.thread];
   perform_late_loads(thread, access.order.release ? nullptr : &access);
   if (thread.buffer.size() >= limits::stores_to_cell) make_room(thread, cell);
-  cell.write = {++now_, thread.id};
+  cell.write = {++now_, thread.id, thread.fences};
   ++cell.buffered;
   if (log_ && cell.contended && !access.order.unlocks) {
     log_->add({.kind = atomic ? Event::Kind::update : Event::Kind::store,
