@@ -47,6 +47,7 @@ class Executor {
   const Instruction* run(Address pc, std::uint64_t most_steps);
   // Then the registers are as they were before the instruction at pc().
   bool faulted() const { return faulted_ && !taken_back_; }
+  bool has_turn_due() const { return requested_.has_value(); }
   // Lets the host switch threads before the instruction at pc(). If it does, that instruction has not run.
   bool is_left_before(Upcoming::Kind kind, Address address = 0);
 

@@ -185,6 +185,7 @@ void Machine::run_current() {
   const ThreadId id = run_queue().current();
   enter(id);
   if (const Wakening wakening = run_queue().take_wakening(); wakening != Wakening::none) {
+    has_resumed_call_ = true;
     CallResult result = kernel_.resume(wakening);
     // Otherwise a timer that keeps waking a thread in vain would never bring the schedule to a limit.
     if (result.turn == Turn::blocked && wakening == Wakening::interrupted) executor().charge(Executor::quantum);
@@ -224,6 +225,8 @@ void Machine::run_current() {
   } else if (instruction && !is_left_before(*instruction)) {
     thread.pc += instruction->size;
     carry_out(*instruction);
+  } else if (watch_turn_ && thread.was_left_before && !watch_turn_(Turn::before)) {
+    end({});
   }
 }
 

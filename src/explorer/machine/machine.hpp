@@ -156,6 +156,7 @@ class Machine : Executor::Host {
   std::function<bool(Turn)> watch_turn_;  // If it says no, the schedule is abandoned.
   bool probing_ = false;
   std::uint64_t changes_seen_ = 0;
+  bool has_resumed_call_ = false;    // Only a StateSpace clears it.
   std::uint64_t traps_ = 0;          // It grows whenever the machine acts for a thread.
   std::uint64_t steps_at_turn_ = 0;  // Kept only for a harness.
 };

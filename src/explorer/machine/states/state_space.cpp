@@ -29,6 +29,8 @@ bool StateSpace::run(Policy& policy, std::uint64_t step_limit) {
   if (interceptor_) interceptor_->state = first_interceptor_state_;
   memory_.return_to({});
   tally_ = {};
+  machine_.has_resumed_call_ = false;
+  step_began_at_ = 0;
   was_abandoned_ = false;
   machine_.run_schedule(policy, step_limit);
   return finish();
@@ -93,6 +95,17 @@ void StateSpace::close_step(bool is_at_point) {
            tally_.broadcasts != before.broadcasts || kernel_state().signals_sent != 0};
   step_.is_local = is_at_point && tally_.traps_and_barriers == before.traps_and_barriers && !step_.changes_layout &&
                    !step_.reaches_every_thread && std::ranges::none_of(step_.uses, &CellUse::commits);
+}
+
+void StateSpace::begin_step() {
+  machine_.has_resumed_call_ = false;
+  step_began_at_ = machine_.model_.now();
+}
+
+// A point is due but still to come after a free, and after a late load that this instruction has ended.
+bool StateSpace::lacks_point(bool may_reorder) const {
+  return machine_.has_resumed_call_ || machine_.executor().has_turn_due() ||
+         (may_reorder && machine_.model_.has_floor_after(machine_.running_, step_began_at_));
 }
 
 void StateSpace::take_stock(Turn turn) {
@@ -206,6 +219,7 @@ bool StateSpace::resume(const Checkpoint& checkpoint) {
     cpu.set_flags(checkpoint.flags);  // See Cpu::run().
   }
   tally_ = tally();
+  begin_step();
   is_resuming_ = true;
   try {
     machine.take_turn(checkpoint.turn);

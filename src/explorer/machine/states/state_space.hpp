@@ -11,7 +11,8 @@ class StateSpace {
   static constexpr std::size_t most_threads = 64;
   static constexpr std::size_t most_changes = 4'000'000;  // To cells, in one schedule.
 
-  // `at_turn` is called before each turn, and returns whether the schedule goes on. The machine has no log.
+  // `at_turn` is called before each turn, and returns whether the schedule goes on. It hears of Turn::before only
+  // after such a switch. The machine has no log.
   StateSpace(Machine& machine, std::function<bool(Turn)> at_turn);
   ~StateSpace();
   StateSpace(const StateSpace&) = delete;
@@ -45,6 +46,11 @@ class StateSpace {
   };
 
   const Step& last_step() const { return step_; }  // After a run, that is the one that ended it.
+
+  // Whether the running thread has done something since begin_step() that others could notice, or that makes their
+  // stores too old for it to miss, with no point after it. The latter matters only if a load may yet be stale.
+  void begin_step();
+  bool lacks_point(bool may_reorder) const;
 
   // The rest are for `at_turn`. The last three need take_stock() first, which no turn that switches threads may skip.
   LibraryPart library_part() const;  // It also serves a policy that is asked about memory.
@@ -87,6 +93,7 @@ class StateSpace {
   Tally tally_;
   Tally tally_before_step_;
   Step step_;
+  Position step_began_at_ = 0;
   bool was_abandoned_ = false;
   bool is_resuming_ = false;
 

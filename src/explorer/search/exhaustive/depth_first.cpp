@@ -23,6 +23,11 @@ std::string words_for(Cap cap) {
   return all.at(static_cast<std::size_t>(cap));
 }
 
+ThreadId thread_after(ThreadId usual, std::span<const ThreadId> runnable, std::size_t places) {
+  const auto first = static_cast<std::size_t>(std::ranges::find(runnable, usual) - runnable.begin());
+  return runnable[(first + places) % runnable.size()];
+}
+
 }  // namespace
 
 DepthFirst::DepthFirst(Machine& machine, const ExhaustiveOptions& options, ExhaustiveResult& result)
@@ -114,8 +119,16 @@ ThreadId DepthFirst::choose_thread(const Choice& at, Turn turn, std::span<const 
     open_point_ = index;
     if (is_new) decisions_[index].is_needed = false;
   }
-  const auto usual = std::ranges::find(runnable, usual_thread(at.thread, turn, runnable)) - runnable.begin();
-  return runnable[(static_cast<std::size_t>(usual) + taken) % runnable.size()];
+  return thread_after(usual_thread(at.thread, turn, runnable), runnable, taken);
+}
+
+// A switch here is otherwise the same as one at the last point. Those inside trusted code were skipped.
+ThreadId DepthFirst::choose_before(const Choice& at, const Upcoming& upcoming, std::span<const ThreadId> runnable) {
+  if (runnable.size() < 2 || left_.preemptions == 0 || !(skips_turn_ || space_.lacks_point(left_.reorderings != 0)) ||
+      is_in_trusted_code() ||
+      (upcoming.kind == Upcoming::Kind::update && !contended_.contains(cell_of(upcoming.address))))
+    return nobody;
+  return thread_after(at.thread, runnable, decide(at, static_cast<std::uint32_t>(runnable.size()), &left_.preemptions));
 }
 
 void DepthFirst::check_caps() {
@@ -136,15 +149,16 @@ bool DepthFirst::at_turn(Turn turn) {
   skips_turn_ = turn == Turn::point && !has_new_thread && !is_sampling_ && (is_in_trusted_code() || may_skip_point());
   if (skips_turn_) return true;
   skipped_points_ = 0;
+  space_.begin_step();
   check_caps();
   if (options_.hashes_states) {
     space_.take_stock(turn);
     follow_step();
   }
-  if (is_sampling_ || decided_ < decisions_.size()) return true;
+  if (is_sampling_ || turn == Turn::before || decided_ < decisions_.size()) return true;
   // The machine makes its own choices while it looks for a livelock. That loses nothing if states had stopped coming.
   if (space_.spins().probing() && (!options_.hashes_states || yields_at_new_state_ > SpinWatch::patience / 2))
-    return give_up("a thread spins through ever new states");
+    return give_up("a thread spins through ever new states, or computes for 2 million instructions");
   return result_.obstacle.empty() && (!options_.hashes_states || space_.spins().probing() || visit_state(turn));
 }
 

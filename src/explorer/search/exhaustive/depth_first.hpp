@@ -36,7 +36,7 @@ class DepthFirst final : Policy {
 
   std::uint32_t choose(const Choice& at, std::uint32_t count) override;
   ThreadId choose_thread(const Choice& at, Turn turn, std::span<const ThreadId> runnable) override;
-  ThreadId choose_before(const Choice&, const Upcoming&, std::span<const ThreadId>) override { return nobody; }
+  ThreadId choose_before(const Choice& at, const Upcoming& upcoming, std::span<const ThreadId> runnable) override;
   std::uint32_t decide(const Choice& at, std::uint32_t count, Bounds::Count* bound);
   std::uint32_t choose_access(const Choice& at, std::uint32_t count);
   bool has_only_reorderings_left() const { return left_.preemptions == 0 && left_.spurious == 0; }

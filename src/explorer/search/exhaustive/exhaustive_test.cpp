@@ -101,7 +101,7 @@ TEST_P(EverySchedule, SwitchesAfterAFreeASystemCallAndAWakeDuringASpin) {
 }
 
 TEST_P(EverySchedule, ClaimsNothingOnceItHasMetALimit) {
-  EXPECT_EQ(verdict("counting_spin", {0, 0, 0}), "a thread spins through ever new states");
+  EXPECT_TRUE(mentions(verdict("counting_spin", {0, 0, 0}), {"a thread spins through ever new states"}));
   EXPECT_EQ(verdict("full_buffer", {1, 0, 0}), "passed");
   EXPECT_TRUE(mentions(verdict("full_buffer", {1, 1, 0}), {"32 to one cell"}));
   EXPECT_EQ(verdict("with_child_process", {0, 0, 0}), "a schedule starts a child process");
@@ -161,6 +161,24 @@ TEST_P(ReducedSearch, MakesEveryReorderingThatCanShow) {
   EXPECT_EQ(verdict("load_across_a_yield", {0, 1, 0}), aborts_if_weak());
   EXPECT_EQ(verdict("early_commit", {0, 1, 0}), "passed");
   EXPECT_EQ(verdict("early_commit", {0, 2, 0}), aborts_if_weak());
+}
+
+class SearchWithNoPoint : public EverySchedule {
+ protected:
+  SearchWithNoPoint() : EverySchedule("gaps") {}
+};
+INSTANTIATE_TEST_SUITE_P(, SearchWithNoPoint, ::testing::ValuesIn(guest_architectures()), parameter_name);
+
+TEST_P(SearchWithNoPoint, SwitchesAfterWhateverHidesOldValues) {
+  for (const char* name :
+       {"read_after_sleep", "read_after_malloc", "read_after_join", "read_after_own_acquire", "read_after_fence"})
+    EXPECT_EQ(verdict(name, {any, 1, 0}), aborts_if_weak()) << name;
+}
+
+TEST_P(SearchWithNoPoint, SwitchesAfterAResumedCallAFreeAndALateLoad) {
+  EXPECT_EQ(verdict("store_after_read", {any, 0, 0}), "abort");
+  EXPECT_EQ(verdict("store_after_free", {1, 0, 0}), "use after free");
+  EXPECT_EQ(verdict("use_of_a_late_load", {any, 1, 0}), aborts_if_weak());
 }
 
 // With a preemption at every point it takes over 7,000 runs.

@@ -55,6 +55,7 @@ foreach(target IN LISTS FASTLOCK_TARGETS)
   add_guest(races races.c -static -x c -Wno-unused-result -I${library_headers})
   add_guest(small search/small.c -static -x c -I${library_headers})
   add_guest(reductions search/reductions.c -static -x c)
+  add_guest(gaps search/gaps.c -static -x c)
   # These are dynamic. The C++ driver would make each load its library.
   set(link_options ${link_options} -Wl,--as-needed)
   foreach(name probe_threads probe_files probe_signals plugin_user)
@@ -89,7 +90,7 @@ add_dependencies(fastlock_explorer_guests fastlock_explorer_google_tests)
 add_library(fastlock_explorer_guest_sources OBJECT EXCLUDE_FROM_ALL ordering.c pthreads.c endings.c runtime.c
   races.c probe_threads.c probe_files.c probe_signals.c plugin.c plugin_user.c standard_library.cpp
   causes.c crowds.c debugged.c freed.c own_allocator.c named_memory.cpp
-  search/small.c search/reductions.c audit/barriers.c audit/rare_barriers.c audit/generated.c ../bench/four_locks.c)
+  search/small.c search/reductions.c search/gaps.c audit/barriers.c audit/rare_barriers.c audit/generated.c ../bench/four_locks.c)
 target_include_directories(fastlock_explorer_guest_sources PRIVATE ${library_headers})
 target_compile_definitions(fastlock_explorer_guest_sources PRIVATE _GNU_SOURCE)
 set_target_properties(fastlock_explorer_guest_sources PROPERTIES UNITY_BUILD OFF)
