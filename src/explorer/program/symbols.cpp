@@ -125,8 +125,9 @@ std::vector<SourcePlace> Symbols::places(std::uint64_t pc) const {
   if (found.empty()) found.emplace_back();
   const auto symbol = parts_->table.find(*parts_->object, address);
   if (symbol && symbol->Name.rfind('$', 0) == 0) {  // LLVM 14 takes RISC-V's marks of code and data for functions.
-    if (!parts_->functions) parts_->functions = functions();
-    for (const Function& function : *parts_->functions) {
+    auto& all = parts_->functions;
+    if (!all) all = functions();
+    for (const Function& function : *all) {
       if (pc - function.address < function.size) found.back().function = llvm::demangle(function.name);
     }
     return found;
