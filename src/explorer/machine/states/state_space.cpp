@@ -77,7 +77,7 @@ void StateSpace::follow_stack(Thread& thread) {
 bool StateSpace::has_taken_away(const CellUse& use) const {
   const unsigned wanted = use.writes ? page::writable : page::readable;
   return (machine_.kernel_.space(0).state(use.cell) & (wanted | page::beyond_file)) != wanted ||
-         machine_.kernel_.heap.has_freed_since(tally_before_step_.blocks, use.cell);
+         machine_.kernel_.heap.has_freed_since(blocks_before_step_, use.cell);
 }
 
 StateSpace::Tally StateSpace::tally() const {
@@ -89,7 +89,8 @@ StateSpace::Tally StateSpace::tally() const {
 // A barrier shows even with nothing to commit, since it decides which cells a free() by another thread teaches.
 void StateSpace::close_step(bool is_at_point) {
   memory_.update();
-  const Tally& before = tally_before_step_ = std::exchange(tally_, tally());
+  const Tally before = std::exchange(tally_, tally());
+  blocks_before_step_ = before.blocks;
   step_ = {machine_.running_, machine_.pc(), memory_.uses(),
            tally_.pages != before.pages || tally_.blocks != before.blocks,
            tally_.broadcasts != before.broadcasts || kernel_state().signals_sent != 0};

@@ -47,9 +47,9 @@ class StateSpace {
 
   const Step& last_step() const { return step_; }  // After a run, that is the one that ended it.
 
+  void begin_step();
   // Whether the running thread has done something since begin_step() that others could notice, or that makes their
   // stores too old for it to miss, with no point after it. The latter matters only if a load may yet be stale.
-  void begin_step();
   bool lacks_point(bool may_reorder) const;
 
   // The rest are for `at_turn`. The last three need take_stock() first, which no turn that switches threads may skip.
@@ -91,7 +91,7 @@ class StateSpace {
   std::vector<Thread> threads_;
   Turn turn_ = Turn::point;
   Tally tally_;
-  Tally tally_before_step_;
+  std::size_t blocks_before_step_ = 0;
   Step step_;
   Position step_began_at_ = 0;
   bool was_abandoned_ = false;

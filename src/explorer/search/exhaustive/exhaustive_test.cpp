@@ -101,7 +101,8 @@ TEST_P(EverySchedule, SwitchesAfterAFreeASystemCallAndAWakeDuringASpin) {
 }
 
 TEST_P(EverySchedule, ClaimsNothingOnceItHasMetALimit) {
-  EXPECT_TRUE(mentions(verdict("counting_spin", {0, 0, 0}), {"a thread spins through ever new states"}));
+  EXPECT_EQ(verdict("counting_spin", {0, 0, 0}),
+            "a thread spins through ever new states, or computes for 2 million instructions");
   EXPECT_EQ(verdict("full_buffer", {1, 0, 0}), "passed");
   EXPECT_TRUE(mentions(verdict("full_buffer", {1, 1, 0}), {"32 to one cell"}));
   EXPECT_EQ(verdict("with_child_process", {0, 0, 0}), "a schedule starts a child process");
